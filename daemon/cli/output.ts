@@ -1,0 +1,62 @@
+// How the commands write: tables for people, JSON for programs, errors on stderr.
+import { styleText } from "node:util";
+import Table from "cli-table3";
+import type { Command } from "commander";
+import type { ClientContext } from "../../protocol/context.ts";
+import { messageOf } from "../errors.ts";
+
+export type Style = Parameters<typeof styleText>[0];
+
+const hasColor = Boolean(process.stdout.isTTY) && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+
+/** Text from plugins and sessions must not drive the terminal. Line breaks and tabs stay. */
+export function printable(text: string): string {
+  return text.replace(/\r\n/g, "\n").replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, "\uFFFD");
+}
+
+export function paint(style: Style, text: string): string {
+  return hasColor ? styleText(style, printable(text)) : printable(text);
+}
+
+/** For text that `paint` or `printable` has not seen. */
+export function print(text = ""): void {
+  console.log(printable(text));
+}
+
+export function printJson(value: unknown): void {
+  console.log(JSON.stringify(value, null, 2));
+}
+
+export type Cell = string | [Style, string];
+
+export function printTable(head: string[], rows: Cell[][], indent = ""): void {
+  const borders = ["top", "top-mid", "top-left", "top-right", "bottom", "bottom-mid", "bottom-left", "bottom-right"];
+  const rules = ["left", "left-mid", "mid", "mid-mid", "right", "right-mid"];
+  const table = new Table({
+    chars: { ...Object.fromEntries([...borders, ...rules].map((name) => [name, ""])), middle: "  " },
+    style: { head: [], border: [], "padding-left": 0, "padding-right": 0 },
+  });
+  const render = (cell: Cell): string => (typeof cell === "string" ? printable(cell) : paint(...cell));
+  if (head.length > 0) table.push(head.map((title) => paint("bold", title)));
+  table.push(...rows.map((row) => row.map(render)));
+  for (const line of table.toString().split("\n")) console.log(indent + line.trimEnd());
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function cliContext(): ClientContext {
+  return { directory: process.cwd(), env: process.env };
+}
+
+export async function runProgram(program: Command): Promise<void> {
+  // A pager or `head` that has seen enough is no failure.
+  process.stdout.on("error", () => process.exit());
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    console.error(printable(`${program.name()}: ${messageOf(error)}`));
+    process.exit(1);
+  }
+}

@@ -1,0 +1,58 @@
+// Changes a user's JSON file and nothing else about it: comments, other fields, mode and symlinks all stay.
+import { existsSync, lstatSync, mkdirSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { applyEdits, type JSONPath, modify } from "jsonc-parser";
+import lockfile from "proper-lockfile";
+import writeFileAtomic from "write-file-atomic";
+import { UserError } from "../errors.ts";
+import { Inputs } from "./inputs.ts";
+import { type JsonObject, parseJsonObject } from "./json.ts";
+
+/** Sets a value, or removes it when `value` is undefined. Index -1 appends to a list. */
+export interface JsonEdit {
+  path: JSONPath;
+  value: unknown;
+}
+
+const BOM = "\uFEFF";
+
+/** Also follows a link whose target does not exist yet. */
+function targetOf(file: string): string {
+  if (existsSync(file)) return realpathSync(file);
+  if (lstatSync(file, { throwIfNoEntry: false })) return resolve(dirname(file), readlinkSync(file));
+  mkdirSync(dirname(file), { recursive: true });
+  return join(realpathSync(dirname(file)), basename(file));
+}
+
+/** The file's text and value. A file that does not parse is never overwritten. */
+export function readForEdit(file: string): { text: string; value: JsonObject } {
+  const inputs = new Inputs();
+  const text = inputs.text(file) ?? "";
+  const parsed = text.trim() ? parseJsonObject(text) : { value: {} };
+  const problem = inputs.diagnostics[0]?.message ?? ("problem" in parsed ? parsed.problem : undefined);
+  if (problem || !("value" in parsed)) throw new UserError(`${file}: ${problem} Fix it first; nothing was changed.`);
+  return { text: text.trim() ? text : "{}\n", value: parsed.value };
+}
+
+/** Plans and writes under a lock, so that two commands at once both land. Returns whether the file changed. */
+export async function editJson(file: string, plan: (current: JsonObject) => JsonEdit[]): Promise<boolean> {
+  const target = targetOf(file);
+  const retries = { retries: 200, minTimeout: 10, maxTimeout: 100, randomize: true };
+  const release = await lockfile.lock(target, { realpath: false, retries });
+  try {
+    const { text, value } = readForEdit(file);
+    const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+    const formattingOptions = { insertSpaces: indent[0] === " ", tabSize: indent.length };
+    const edited = plan(value).reduce(
+      (current, edit) => applyEdits(current, modify(current, edit.path, edit.value, { formattingOptions })),
+      text,
+    );
+    if (edited === text) return false;
+    if ("problem" in parseJsonObject(edited)) throw new UserError(`${file}: Cannot be edited safely. Edit it by hand.`);
+    const hadBom = existsSync(target) && readFileSync(target, "utf8").startsWith(BOM);
+    await writeFileAtomic(target, hadBom ? BOM + edited : edited);
+    return true;
+  } finally {
+    await release();
+  }
+}

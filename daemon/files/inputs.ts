@@ -1,0 +1,111 @@
+// The only way plugin and settings files are read. It remembers what it looked at, so that a result can be
+// checked against the disk by `stat` alone. Bad files become diagnostics, never exceptions.
+import { isUtf8 } from "node:buffer";
+import { readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
+import type { Diagnostic } from "../../protocol/status.ts";
+import { messageOf } from "../errors.ts";
+import { MAX_FILE_BYTES } from "../limits.ts";
+
+export type EntryKind = "file" | "directory" | "other";
+
+/** File times tick in steps of a few milliseconds, so a file this new may change again and keep its times. */
+const CLOCK_TICK_MS = 10;
+
+const decoder = new TextDecoder();
+
+function statOf(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    // A loop, a file in place of a folder or a missing permission: to every caller, nothing usable is there.
+    return undefined;
+  }
+}
+
+function identityOf(stats: Stats | undefined): number {
+  return stats ? stats.ino + stats.birthtimeMs : -1;
+}
+
+/** Any write, rename or change of mode moves ctime, and unlike mtime it cannot be set back. */
+function versionOf(stats: Stats | undefined): number {
+  return stats ? stats.ctimeMs + stats.ino + stats.size : -1;
+}
+
+export class Inputs {
+  readonly diagnostics: Diagnostic[] = [];
+  /** Paths whose contents mattered. */
+  private readonly versions = new Map<string, number>();
+  /** Paths of which only the presence mattered. */
+  private readonly identities = new Map<string, number>();
+
+  error(file: string | undefined, message: string): undefined {
+    this.diagnostics.push({ level: "error", file, message });
+  }
+
+  warn(file: string | undefined, message: string): undefined {
+    this.diagnostics.push({ level: "warning", file, message });
+  }
+
+  isFresh(): boolean {
+    for (const [path, version] of this.versions) if (versionOf(statOf(path)) !== version) return false;
+    for (const [path, identity] of this.identities) if (identityOf(statOf(path)) !== identity) return false;
+    return true;
+  }
+
+  /** The files and folders whose contents were read, or would have been. */
+  paths(): string[] {
+    return [...this.versions.keys()];
+  }
+
+  /** Takes on what another reader looked at and found. */
+  include(other: Inputs): void {
+    for (const [path, version] of other.versions) this.versions.set(path, version);
+    for (const [path, identity] of other.identities) this.identities.set(path, identity);
+    this.diagnostics.push(...other.diagnostics);
+  }
+
+  /** Makes the result depend on the path's contents. */
+  track(path: string): Stats | undefined {
+    const stats = statOf(path);
+    const isSettled = !stats || Math.abs(Date.now() - stats.ctimeMs) > CLOCK_TICK_MS;
+    this.versions.set(path, isSettled ? versionOf(stats) : Number.NaN);
+    return stats;
+  }
+
+  kind(path: string): EntryKind | undefined {
+    const stats = statOf(path);
+    this.identities.set(path, identityOf(stats));
+    if (!stats) return undefined;
+    return stats.isFile() ? "file" : stats.isDirectory() ? "directory" : "other";
+  }
+
+  realPath(path: string): string | undefined {
+    return this.kind(path) ? realpathSync.native(path) : undefined;
+  }
+
+  /** Sorted names, or none when the path is no folder. */
+  list(directory: string): string[] {
+    if (!this.track(directory)?.isDirectory()) return [];
+    try {
+      return readdirSync(directory).sort();
+    } catch (error) {
+      return this.error(directory, `Cannot be listed: ${messageOf(error)}`) ?? [];
+    }
+  }
+
+  /** Undefined when the file is missing, or unusable with a diagnostic that says why. */
+  text(file: string): string | undefined {
+    const stats = this.track(file);
+    if (!stats) return undefined;
+    if (!stats.isFile()) return this.error(file, "Is not a regular file.");
+    if (stats.size > MAX_FILE_BYTES) return this.error(file, `Is larger than ${MAX_FILE_BYTES / 2 ** 20} MiB.`);
+    try {
+      const bytes = readFileSync(file);
+      if (bytes.includes(0)) return this.error(file, "Is UTF-16 or binary. Save it as UTF-8.");
+      if (!isUtf8(bytes)) this.warn(file, "Is not valid UTF-8, so some characters are lost. Save it as UTF-8.");
+      return decoder.decode(bytes);
+    } catch (error) {
+      return this.error(file, `Cannot be read: ${messageOf(error)}`);
+    }
+  }
+}

@@ -1,0 +1,73 @@
+// JSON as people save it: with comments and trailing commas.
+import { createScanner, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
+import { MAX_JSON_DEPTH } from "../limits.ts";
+import type { Inputs } from "./inputs.ts";
+
+export type JsonObject = Record<string, unknown>;
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function objectOr(value: unknown): JsonObject {
+  return isObject(value) ? value : {};
+}
+
+export function stringOr(value: unknown): string | undefined {
+  return typeof value === "string" ? value : undefined;
+}
+
+/** A value that may be given once or as a list. */
+export function listOf(value: unknown): unknown[] {
+  return value === undefined || value === null ? [] : Array.isArray(value) ? value : [value];
+}
+
+/** The parser recurses, so depth is measured first, on tokens. */
+function isTooDeep(text: string): boolean {
+  const scanner = createScanner(text, true);
+  let depth = 0;
+  while (depth <= MAX_JSON_DEPTH && scanner.getPosition() < text.length) {
+    scanner.scan();
+    const first = text[scanner.getTokenOffset()];
+    if (first === "{" || first === "[") depth++;
+    else if (first === "}" || first === "]") depth--;
+  }
+  return depth > MAX_JSON_DEPTH;
+}
+
+export function parseJsonObject(text: string): { value: JsonObject } | { problem: string } {
+  if (isTooDeep(text)) return { problem: `Nests deeper than ${MAX_JSON_DEPTH} levels.` };
+  const errors: ParseError[] = [];
+  const value: unknown = parse(text, errors, { allowTrailingComma: true });
+  const [first] = errors;
+  if (first) {
+    const lines = text.slice(0, first.offset).split("\n");
+    const cause = printParseErrorCode(first.error).replace(/\B[A-Z]/g, " $&");
+    const place = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
+    return { problem: `Is not valid JSON: ${cause.toLowerCase()} at ${place}.` };
+  }
+  return isObject(value) ? { value } : { problem: "Must hold a JSON object." };
+}
+
+export function readJson(inputs: Inputs, file: string): JsonObject | undefined {
+  const text = inputs.text(file);
+  if (text === undefined) return undefined;
+  const parsed = parseJsonObject(text);
+  return "value" in parsed ? parsed.value : inputs.error(file, parsed.problem);
+}
+
+const lastGoodValues = new Map<string, JsonObject>();
+
+/** For files that switch guards on: one that is half written keeps its last good value. */
+export function readJsonOrLastGood(inputs: Inputs, file: string): JsonObject | undefined {
+  const reported = inputs.diagnostics.length;
+  const value = readJson(inputs, file);
+  if (value) {
+    lastGoodValues.set(file, value);
+    return value;
+  }
+  const failure = inputs.diagnostics.slice(reported).at(-1);
+  if (!failure) lastGoodValues.delete(file);
+  else if (lastGoodValues.has(file)) failure.message += " Its last good version stays in force.";
+  return lastGoodValues.get(file);
+}

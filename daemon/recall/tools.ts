@@ -1,0 +1,3 @@
+import type { OwnTool } from "../tools/own-tool.ts";
+
+export const recallTools: OwnTool[] = [];

@@ -1,0 +1,17 @@
+import { build } from "../../protocol/build.ts";
+import { socketPath } from "../../protocol/paths.ts";
+import type { Health } from "../../protocol/status.ts";
+import { allWatchers } from "./watchers.ts";
+
+export function serveHealth(): Health {
+  return {
+    status: "ok",
+    pid: process.pid,
+    socket: socketPath(process.env),
+    version: build.version,
+    build: build.time,
+    uptimeSeconds: Math.round(process.uptime()),
+    memoryBytes: process.memoryUsage.rss(),
+    clients: allWatchers().length,
+  };
+}

@@ -1,0 +1,152 @@
+// The one client of the daemon, for the shim, the TUI and the CLI. Every call settles.
+import { Agent, request as httpRequest } from "node:http";
+import { BUILD_HEADER, build, STATUS_STEPPING_DOWN } from "./build.ts";
+import type { Frame, Push, Question } from "./frames.ts";
+import { bundlePath, launchDaemon } from "./launch.ts";
+import { type Environment, socketPath, socketProblem } from "./paths.ts";
+import type { ReplyOf, RequestOf, RouteName } from "./routes.ts";
+
+/**
+ * - `unreachable`: the request never ran.
+ * - `lost`: the daemon died or hung, and the request may have run.
+ * - `refused`: the daemon answered with an error.
+ */
+export type FailureKind = "unreachable" | "lost" | "refused" | "aborted";
+
+export class DaemonError extends Error {
+  constructor(
+    readonly kind: FailureKind,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export interface CallOptions {
+  signal?: AbortSignal;
+  /** The request has no effects, so it may be sent again when its outcome is unknown. Default false. */
+  repeatable?: boolean;
+  /** Fail instead of starting a missing daemon. Default false. */
+  neverStart?: boolean;
+  /** How long the daemon may stay silent before it counts as hung. Default 5 s: several missed heartbeats. */
+  silenceMs?: number;
+  /** Receives what the daemon says besides its reply, possibly after the reply. */
+  onPush?: (push: Push) => void;
+  /** Answers what the daemon needs from the host. Without it, every question gets null. */
+  onQuestion?: (question: Question) => Promise<unknown>;
+  /** The connection is over, and no more pushes will come. */
+  onClose?: () => void;
+}
+
+export interface Client {
+  call<Route extends RouteName>(route: Route, body: RequestOf<Route>, options?: CallOptions): Promise<ReplyOf<Route>>;
+}
+
+const SILENCE_DEADLINE_MS = 5000;
+const NOT_ANSWERING = "The ocb daemon is not answering.";
+const RELAUNCH_PAUSE_MS = 2000;
+
+export function createClient(env: Environment, daemonEntry: string = bundlePath("ocb-daemon.js")): Client {
+  const socket = socketPath(env);
+  const agent = new Agent({ keepAlive: true });
+  let launching: Promise<void> | undefined;
+  let failedLaunch: { at: number; error: DaemonError } | undefined;
+
+  function launch(): Promise<void> {
+    if (failedLaunch && Date.now() - failedLaunch.at < RELAUNCH_PAUSE_MS) return Promise.reject(failedLaunch.error);
+    launching ??= launchDaemon(env, daemonEntry)
+      .catch((cause: Error) => {
+        failedLaunch = { at: Date.now(), error: new DaemonError("unreachable", cause.message) };
+        throw failedLaunch.error;
+      })
+      .finally(() => {
+        launching = undefined;
+      });
+    return launching;
+  }
+
+  async function answer(id: string, question: Question, options: CallOptions): Promise<void> {
+    const value = await options.onQuestion?.(question).catch(() => null);
+    // If this fails the daemon is gone, and the call that asked fails by itself.
+    await send("answer", JSON.stringify({ id, value: value ?? null }), {}).catch(() => {});
+  }
+
+  function send(route: RouteName, body: string, options: CallOptions): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      let isAccepted = false;
+      let isClosed = false;
+      let isReplied = false;
+      const close = (kind: FailureKind, message: string): void => {
+        if (isClosed) return;
+        isClosed = true;
+        clearTimeout(silence);
+        options.signal?.removeEventListener("abort", abort);
+        // Does nothing once the reply has resolved the promise.
+        reject(new DaemonError(kind, message));
+        if (isAccepted) options.onClose?.();
+      };
+      const hangUp = (kind: FailureKind, message: string): void => {
+        close(kind, message);
+        request.destroy();
+      };
+      const abort = (): void => hangUp("aborted", "The request was aborted.");
+      // The daemon sends its headers before it runs anything with an effect.
+      const broken = (): void => close(isAccepted ? "lost" : "unreachable", NOT_ANSWERING);
+      const silence = setTimeout(() => hangUp("lost", NOT_ANSWERING), options.silenceMs ?? SILENCE_DEADLINE_MS);
+      const receive = (frame: Frame): void => {
+        if ("reply" in frame) {
+          // Nobody waits for what follows a reply, so it comes without heartbeats.
+          isReplied = true;
+          clearTimeout(silence);
+          resolve(frame.reply);
+        } else if ("error" in frame) reject(new DaemonError("refused", frame.error));
+        else if ("push" in frame) options.onPush?.(frame.push);
+        else void answer(frame.id, frame.question, options);
+      };
+
+      const headers = { "content-type": "application/json", [BUILD_HEADER]: String(build.time) };
+      const request = httpRequest({ socketPath: socket, agent, method: "POST", path: `/rpc/${route}`, headers });
+      request.on("error", broken);
+      request.on("response", (response) => {
+        if (response.statusCode === STATUS_STEPPING_DOWN) return hangUp("unreachable", "The ocb daemon is stopping.");
+        isAccepted = true;
+        let partial = "";
+        response.setEncoding("utf8");
+        response.on("data", (chunk: string) => {
+          if (!isReplied) silence.refresh();
+          const lines = chunk.split("\n");
+          lines[0] = partial + lines[0];
+          partial = lines.pop() ?? "";
+          for (const line of lines) if (line) receive(JSON.parse(line));
+        });
+        for (const event of ["error", "end", "close"]) response.on(event, broken);
+      });
+      options.signal?.addEventListener("abort", abort);
+      request.end(body);
+    });
+  }
+
+  async function call(route: RouteName, request: unknown, options: CallOptions = {}): Promise<unknown> {
+    const problem = socketProblem(socket);
+    if (problem) throw new DaemonError("unreachable", problem);
+    if (launching) await launching;
+    if (options.signal?.aborted) throw new DaemonError("aborted", "The request was aborted.");
+    const body = JSON.stringify(request);
+    try {
+      return await send(route, body, options);
+    } catch (error) {
+      const { kind } = error as DaemonError;
+      if (options.neverStart || kind === "refused" || kind === "aborted") throw error;
+      const launched = launch();
+      if (kind === "lost" && !options.repeatable) {
+        // A hook may have run, so this call fails; the next one waits for the new daemon and reports its failure.
+        launched.catch(() => {});
+        throw error;
+      }
+      await launched;
+      return send(route, body, options);
+    }
+  }
+
+  return { call } as Client;
+}

@@ -1,0 +1,128 @@
+// A session's life, in terms that both hosts share. Tool names and inputs stay the host's own: the daemon maps them.
+import { z } from "zod";
+
+export const toolInput = z.record(z.string(), z.unknown());
+export type ToolInput = z.infer<typeof toolInput>;
+
+/** Kept by the shim and sent with each event, so that a restart of the daemon loses none of it. */
+export const sessionState = z.object({
+  id: z.string(),
+  /** Differs from `id` in a subagent. */
+  rootId: z.string(),
+  agent: z.string().optional(),
+  /** `provider/model`. */
+  model: z.string().optional(),
+  promptId: z.string().optional(),
+  /** Grows whenever the conversation does, so that an unchanged one is not copied again. */
+  revision: z.number(),
+  /** Commands and skills invoked in this session family, whose frontmatter hooks are now active. */
+  invoked: z.array(z.string()),
+  /** Hooks marked `once` that have run. */
+  spent: z.array(z.string()),
+  /** `allowed-tools` and `disallowed-tools` of what was invoked in this turn. */
+  allowedTools: z.array(z.string()),
+  disallowedTools: z.array(z.string()),
+  /** Continuations forced by Stop hooks since the last tool call. */
+  continuations: z.number(),
+  /** A Stop hook has continued this turn. */
+  isContinued: z.boolean(),
+});
+export type SessionState = z.infer<typeof sessionState>;
+
+export const toolCall = z.object({ id: z.string(), tool: z.string(), input: toolInput });
+export type ToolCall = z.infer<typeof toolCall>;
+
+export const toolResult = z.object({
+  text: z.string(),
+  isError: z.boolean(),
+  metadata: z.record(z.string(), z.unknown()).optional(),
+  /** An MCP tool's content blocks. */
+  content: z.array(z.unknown()).optional(),
+  durationMs: z.number().optional(),
+});
+export type ToolResult = z.infer<typeof toolResult>;
+
+export const transcriptMessage = z.object({
+  id: z.string(),
+  role: z.enum(["user", "assistant"]),
+  time: z.number().optional(),
+  parts: z.array(
+    z.discriminatedUnion("type", [
+      z.object({ type: z.literal("text"), text: z.string() }),
+      toolCall.extend({ type: z.literal("tool"), output: z.string().optional(), isError: z.boolean().optional() }),
+    ]),
+  ),
+});
+export type TranscriptMessage = z.infer<typeof transcriptMessage>;
+
+const trigger = z.enum(["auto", "manual"]);
+
+export const sessionEvent = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("start"), source: z.enum(["startup", "resume", "compact"]) }),
+  z.object({ type: z.literal("end") }),
+  /** `command` is set when the host itself recognised one. */
+  z.object({
+    type: z.literal("prompt"),
+    text: z.string(),
+    command: z.object({ name: z.string(), arguments: z.string() }).optional(),
+  }),
+  z.object({ type: z.literal("subagentStart") }),
+  /** `isUnattended`: the host will reject a permission request before any hook could answer it. */
+  z.object({ type: z.literal("beforeTool"), call: toolCall, isUnattended: z.boolean().optional() }),
+  z.object({ type: z.literal("afterTool"), call: toolCall, result: toolResult }),
+  /** The host is about to ask the user. `isSettled`: the hooks have had their say on this call already. */
+  z.object({ type: z.literal("permission"), call: toolCall, permission: z.string(), isSettled: z.boolean() }),
+  /** A call that must be asked about, where the host's own prompt cannot be raised. */
+  z.object({ type: z.literal("confirm"), call: toolCall, reason: z.string() }),
+  z.object({ type: z.literal("stop"), lastText: z.string() }),
+  /** The turn ended early: by an error, or without one by an interruption. */
+  z.object({
+    type: z.literal("abort"),
+    error: z.object({ message: z.string(), status: z.number().optional() }).optional(),
+  }),
+  z.object({ type: z.literal("beforeCompact"), trigger }),
+  z.object({ type: z.literal("afterCompact"), trigger, summary: z.string() }),
+]);
+export type SessionEvent = z.infer<typeof sessionEvent>;
+
+/** A command or skill, expanded for one invocation. */
+export const expansion = z.object({
+  /** The qualified name. */
+  name: z.string(),
+  text: z.string(),
+  /** The contents of `@file` mentions. */
+  attachments: z.array(z.string()),
+  model: z.string().optional(),
+  /** The agent that runs the text in a session of its own. */
+  fork: z.string().optional(),
+});
+export type Expansion = z.infer<typeof expansion>;
+
+/** What the host must do about an event. Nothing set means carry on. */
+export const outcome = z.object({
+  /** Refuses the prompt, call or compaction; on `stop`, continues the turn with this text. */
+  block: z.string().optional(),
+  /** Ends the turn before its next model request. */
+  halt: z.string().optional(),
+  /** The call must not run unasked, for this reason. */
+  ask: z.string().optional(),
+  /** Permissions whose request for this call is answered without the user. */
+  approve: z.array(z.string()).optional(),
+  /** PermissionRequest hooks have run for this call. */
+  isSettled: z.boolean().optional(),
+  input: toolInput.optional(),
+  output: z.string().optional(),
+  /** Text for the model. */
+  context: z.array(z.string()).optional(),
+  expansion: expansion.optional(),
+  /** Additions to the session's state. */
+  state: sessionState
+    .pick({ invoked: true, spent: true, allowedTools: true, disallowedTools: true })
+    .partial()
+    .optional(),
+  /** Variables for the session's shell calls. */
+  shellEnv: z.record(z.string(), z.string()).optional(),
+  /** The queue or a goal owns the turn after this compaction. */
+  holdContinuation: z.boolean().optional(),
+});
+export type Outcome = z.infer<typeof outcome>;

@@ -1,0 +1,1 @@
+export const tuiBuildOptions = { entryPoints: { tui: "tui/index.ts" } };

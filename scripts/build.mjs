@@ -1,0 +1,41 @@
+import { chmodSync, readFileSync } from "node:fs";
+import { build } from "esbuild";
+import { tuiBuildOptions } from "./build-tui.mjs";
+
+const { version } = JSON.parse(readFileSync("package.json", "utf8"));
+
+const common = {
+  bundle: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  outdir: "dist",
+  logLevel: "warning",
+  define: { OCB_BUILD: JSON.stringify({ version, time: Date.now() }) },
+};
+
+const programs = {
+  ...common,
+  entryPoints: {
+    ocb: "daemon/cli/ocb.ts",
+    "ocb-daemon": "daemon/cli/ocb-daemon.ts",
+    recall: "daemon/recall/child.ts",
+  },
+  // Each command then loads only the code that it runs.
+  splitting: true,
+  chunkNames: "chunks/[name]-[hash]",
+  minifyWhitespace: true,
+  external: ["better-sqlite3"],
+  // jsonc-parser's CommonJS entry cannot be bundled.
+  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
+  banner: {
+    js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
+  },
+};
+
+await Promise.all([
+  build(programs),
+  build({ ...common, entryPoints: { server: "shim/index.ts" } }),
+  build({ ...common, ...tuiBuildOptions }),
+]);
+for (const command of ["ocb", "ocb-daemon"]) chmodSync(`dist/${command}.js`, 0o755);

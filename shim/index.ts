@@ -1,0 +1,1 @@
+export default { id: "ocb", server: async () => ({}), setup: async () => {} };

@@ -1,0 +1,48 @@
+import type { Session, SessionOptions } from "./host.ts";
+import type { Step } from "./model.ts";
+import { OpenCodeHost, splitCommand } from "./opencode-host.ts";
+
+export class V1Host extends OpenCodeHost {
+  readonly kind = "v1";
+  protected readonly eventPath = "/global/event";
+
+  protected async onEvent({ directory, payload: { type, properties } }: any) {
+    const { observed } = this;
+    if (type === "tui.toast.show") observed.shown.push(properties.message);
+    if (type === "session.error") observed.shown.push(properties.error?.data?.message ?? "");
+    if (type !== "permission.asked") return;
+    const reply = observed.approve ? { reply: "once" } : { reply: "reject", message: "The user said no." };
+    await this.api(`/permission/${properties.id}/reply`, reply, directory);
+    observed.asks.push(properties.permission);
+  }
+
+  protected runArguments(text: string) {
+    const command = splitCommand(text);
+    return command ? ["--command", command.name, ...command.rest.split(" ")] : text.split(" ");
+  }
+
+  async session(options: SessionOptions = {}): Promise<Session> {
+    const { directory, agent, model = "mock/m" } = options;
+    const { id } = await this.api("/session", { title: "test" }, directory);
+    const [providerID, modelID] = model.split("/");
+    const post = (route: string, body: object, script?: Step[]) =>
+      this.observe(script, options, async () => {
+        const response = await this.fetch(`/session/${id}/${route}`, body, directory);
+        const answer: any = await response.json();
+        this.observed.shown.push(response.ok ? (answer.info?.error?.data?.message ?? "") : JSON.stringify(answer));
+      });
+    const send = (text: string, script?: Step[]) => {
+      const command = splitCommand(text);
+      return command
+        ? post("command", { command: command.name, arguments: command.rest, agent, model }, script)
+        : post("message", { parts: [{ type: "text", text }], agent, model: { providerID, modelID } }, script);
+    };
+    return { id, send, compact: () => post("summarize", { providerID, modelID }) };
+  }
+
+  async list(directory?: string) {
+    const names = async (path: string) => (await this.api(path, undefined, directory)).map((item: any) => item.name);
+    await this.api("/config", undefined, directory);
+    return { commands: await names("/command"), agents: await names("/agent"), skills: await names("/skill") };
+  }
+}

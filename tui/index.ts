@@ -1,0 +1,1 @@
+export default { id: "ocb-tui", tui: async () => {}, setup: async () => {} };
