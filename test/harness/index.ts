@@ -9,6 +9,7 @@ import { V2Host } from "./v2-host.ts";
 export * from "./host.ts";
 export * from "./model.ts";
 export * from "./sandbox.ts";
+export * from "./until.ts";
 
 type HostOf<Kind extends HostKind> = { claude: ClaudeHost; v1: V1Host; v2: V2Host }[Kind];
 

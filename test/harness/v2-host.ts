@@ -1,7 +1,7 @@
-import { vi } from "vitest";
 import type { Session, SessionOptions } from "./host.ts";
 import type { Step } from "./model.ts";
 import { OpenCodeHost, splitCommand } from "./opencode-host.ts";
+import { until } from "./until.ts";
 
 export class V2Host extends OpenCodeHost {
   readonly kind = "v2";
@@ -43,7 +43,7 @@ export class V2Host extends OpenCodeHost {
     const items = async (path: string) => (await this.api(`/api/${path}`, undefined, directory)).data;
     const names = async (path: string) => (await items(path)).map((item: any) => item.id ?? item.name);
     // The lists are empty until the plugins are active.
-    await vi.waitUntil(async () => (await items("plugin")).length > 0, { timeout: 60_000, interval: 25 });
+    await until(async () => (await items("plugin")).length > 0);
     return { agents: await names("agent"), commands: await names("command"), skills: await names("skill") };
   }
 }
