@@ -6,5 +6,13 @@ export const MIGRATIONS: string[] = [
     fingerprint TEXT NOT NULL,
     time INTEGER NOT NULL
   ) STRICT;
+  CREATE TABLE automation (
+    session TEXT PRIMARY KEY,
+    state TEXT NOT NULL
+  ) STRICT;
+  CREATE TABLE windows (
+    pid INTEGER PRIMARY KEY,
+    session TEXT NOT NULL
+  ) STRICT;
   `,
 ];
