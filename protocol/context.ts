@@ -17,6 +17,7 @@ export type TakenNames = z.infer<typeof takenNames>;
 export const clientContext = z.object({
   /** Absent for the CLI. */
   host: z.enum(["v1", "v2"]).optional(),
+  pid: z.number().optional(),
   directory: absolutePath,
   env: z.record(z.string(), z.string().optional()),
   /** The options of ocb's entry in OpenCode's config. When absent, the daemon reads them from that config. */

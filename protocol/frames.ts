@@ -9,10 +9,12 @@ export type Notice = z.infer<typeof notice>;
 export const push = z.discriminatedUnion("type", [
   /** Text for the user alone. */
   notice.extend({ type: z.literal("notice"), session: z.string().optional() }),
-  /** The project's plugins or settings changed. */
+  /** The project's plugins or settings changed on disk. */
   z.object({ type: z.literal("changed") }),
   /** The user asked for the host's lists to be reloaded. */
   z.object({ type: z.literal("reload") }),
+  /** The user left this session to start a new one. */
+  z.object({ type: z.literal("cleared"), session: z.string() }),
   /** What an `async` hook had to say after its event was answered. */
   z.object({ type: z.literal("late"), context: z.array(z.string()), wake: z.boolean() }),
   /** A session's queue or goal changed. */

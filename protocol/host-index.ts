@@ -28,7 +28,7 @@ export const hostAgent = z.object({
   color: z.union([z.string().regex(/^#[0-9a-fA-F]{6}$/), z.enum(THEME_COLORS)]).optional(),
   /** Permissions to deny outright. */
   deniedPermissions: z.array(name),
-  /** Tools to withhold that share a permission with a tool that stays. */
+  /** Tools to withhold by id as well, since some share a permission and a user's rule can widen one. */
   deniedTools: z.array(name),
 });
 export type HostAgent = z.infer<typeof hostAgent>;
@@ -61,14 +61,23 @@ export type HostLanguageServer = z.infer<typeof hostLanguageServer>;
 export const hostTool = z.object({ name, description: z.string(), schema: z.record(z.string(), z.unknown()) });
 export type HostTool = z.infer<typeof hostTool>;
 
-/** Which calls a plugin's PreToolUse hooks may match. `others` stands for every tool that is not built in. */
-export const guard = z.object({ plugin: z.string(), tools: z.array(z.string()), others: z.boolean() });
+/**
+ * Which calls a PreToolUse hook may match. `others` stands for every tool that is not built in. With `prompt`, it
+ * holds only in sessions that have invoked that command or skill.
+ */
+export const guard = z.object({
+  plugin: z.string(),
+  tools: z.array(z.string()),
+  others: z.boolean(),
+  prompt: z.string().optional(),
+});
 export const guards = z.object({ builtInTools: z.array(z.string()), plugins: z.array(guard) });
 export type Guards = z.infer<typeof guards>;
 
 export const hostIndex = z.object({
-  /** Changes exactly when something below does that a host holds in its lists. */
   revision: z.string(),
+  /** Changes only with what a host holds in its lists, which 1.x cannot replace without a reload. */
+  listsRevision: z.string(),
   commands: z.array(hostCommand),
   agents: z.array(hostAgent),
   skills: z.array(hostSkill),
@@ -79,8 +88,11 @@ export const hostIndex = z.object({
   defaultAgent: z.string().optional(),
   /** Plugin roots that 1.x opens by rule, so that reading in them raises no request at all. */
   readableRoots: z.array(z.string()),
-  /** Joins the first system message: instructions, the output style and the catalogue. */
+  /** Some command or skill that the model may call is not among `skills`. */
+  hasUnlistedPrompts: z.boolean(),
+  /** These three join the first system message. Subagents get no output style. */
   instructions: z.string(),
+  outputStyle: z.string(),
   catalogue: z.string(),
   binDirectories: z.array(z.string()),
   guards,

@@ -22,6 +22,8 @@ export const sessionState = z.object({
   /** `allowed-tools` and `disallowed-tools` of what was invoked in this turn. */
   allowedTools: z.array(z.string()),
   disallowedTools: z.array(z.string()),
+  /** What SessionStart hooks exported for the shell. */
+  shellEnv: z.record(z.string(), z.string()),
   /** Continuations forced by Stop hooks since the last tool call. */
   continuations: z.number(),
   /** A Stop hook has continued this turn. */
@@ -58,8 +60,8 @@ export type TranscriptMessage = z.infer<typeof transcriptMessage>;
 const trigger = z.enum(["auto", "manual"]);
 
 export const sessionEvent = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("start"), source: z.enum(["startup", "resume", "compact"]) }),
-  z.object({ type: z.literal("end") }),
+  z.object({ type: z.literal("start"), source: z.enum(["startup", "resume", "clear"]) }),
+  z.object({ type: z.literal("end"), reason: z.enum(["clear", "other"]) }),
   /** `command` is set when the host itself recognised one. */
   z.object({
     type: z.literal("prompt"),
@@ -70,8 +72,14 @@ export const sessionEvent = z.discriminatedUnion("type", [
   /** `isUnattended`: the host will reject a permission request before any hook could answer it. */
   z.object({ type: z.literal("beforeTool"), call: toolCall, isUnattended: z.boolean().optional() }),
   z.object({ type: z.literal("afterTool"), call: toolCall, result: toolResult }),
-  /** The host is about to ask the user. `isSettled`: the hooks have had their say on this call already. */
-  z.object({ type: z.literal("permission"), call: toolCall, permission: z.string(), isSettled: z.boolean() }),
+  /** The host is about to ask the user. `isSettled`: PermissionRequest hooks have run for this call already. */
+  z.object({
+    type: z.literal("permission"),
+    call: toolCall,
+    permission: z.string(),
+    isSettled: z.boolean(),
+    isHookAsk: z.boolean(),
+  }),
   /** A call that must be asked about, where the host's own prompt cannot be raised. */
   z.object({ type: z.literal("confirm"), call: toolCall, reason: z.string() }),
   z.object({ type: z.literal("stop"), lastText: z.string() }),
@@ -80,18 +88,19 @@ export const sessionEvent = z.discriminatedUnion("type", [
     type: z.literal("abort"),
     error: z.object({ message: z.string(), status: z.number().optional() }).optional(),
   }),
+  /** The session has waited a minute for the user. */
+  z.object({ type: z.literal("idle") }),
   z.object({ type: z.literal("beforeCompact"), trigger }),
   z.object({ type: z.literal("afterCompact"), trigger, summary: z.string() }),
 ]);
 export type SessionEvent = z.infer<typeof sessionEvent>;
+export type EventOf<Type extends SessionEvent["type"]> = Extract<SessionEvent, { type: Type }>;
 
 /** A command or skill, expanded for one invocation. */
 export const expansion = z.object({
   /** The qualified name. */
   name: z.string(),
   text: z.string(),
-  /** The contents of `@file` mentions. */
-  attachments: z.array(z.string()),
   model: z.string().optional(),
   /** The agent that runs the text in a session of its own. */
   fork: z.string().optional(),
@@ -111,17 +120,19 @@ export const outcome = z.object({
   /** PermissionRequest hooks have run for this call. */
   isSettled: z.boolean().optional(),
   input: toolInput.optional(),
+  /** The call loads this skill of a plugin's, which the host may not hold. */
+  skill: z.string().optional(),
   output: z.string().optional(),
   /** Text for the model. */
   context: z.array(z.string()).optional(),
   expansion: expansion.optional(),
   /** Additions to the session's state. */
   state: sessionState
-    .pick({ invoked: true, spent: true, allowedTools: true, disallowedTools: true })
+    .pick({ invoked: true, spent: true, allowedTools: true, disallowedTools: true, shellEnv: true })
     .partial()
     .optional(),
-  /** Variables for the session's shell calls. */
-  shellEnv: z.record(z.string(), z.string()).optional(),
+  /** The index's current revision, so that the shim can tell when its own is old. */
+  revision: z.string().optional(),
   /** The queue or a goal owns the turn after this compaction. */
   holdContinuation: z.boolean().optional(),
 });

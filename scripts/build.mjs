@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync } from "node:fs";
+import { chmodSync, cpSync, readFileSync } from "node:fs";
 import { build } from "esbuild";
 import { tuiBuildOptions } from "./build-tui.mjs";
 
@@ -38,4 +38,5 @@ await Promise.all([
   build({ ...common, entryPoints: { server: "shim/index.ts" } }),
   build({ ...common, ...tuiBuildOptions }),
 ]);
+cpSync("shim/v1/plugin-skill", "dist/plugin-skill", { recursive: true });
 for (const command of ["ocb", "ocb-daemon"]) chmodSync(`dist/${command}.js`, 0o755);

@@ -1,1 +1,5 @@
-export default { id: "ocb", server: async () => ({}), setup: async () => {} };
+// One module for both hosts: OpenCode 1.x calls `server`, and 2.x calls `setup`.
+import { server } from "./v1/server.ts";
+import { setup } from "./v2/setup.ts";
+
+export default { id: "ocb", server, setup };

@@ -57,6 +57,7 @@ export async function runProgram(program: Command): Promise<void> {
     await program.parseAsync();
   } catch (error) {
     console.error(printable(`${program.name()}: ${messageOf(error)}`));
-    process.exit(1);
+    // Exiting at once would cut what is still on its way into a pipe.
+    process.stdout.write("", () => process.exit(1));
   }
 }

@@ -14,14 +14,17 @@ export interface JsonEdit {
   value: unknown;
 }
 
+const MAX_LINKS = 40;
 const BOM = "\uFEFF";
 
-/** Also follows a link whose target does not exist yet. */
-function targetOf(file: string): string {
-  if (existsSync(file)) return realpathSync(file);
-  if (lstatSync(file, { throwIfNoEntry: false })) return resolve(dirname(file), readlinkSync(file));
-  mkdirSync(dirname(file), { recursive: true });
-  return join(realpathSync(dirname(file)), basename(file));
+/** Where a write to the path would land: through every link, also one whose target does not exist yet. */
+export function realTarget(path: string, linksFollowed = 0): string {
+  if (existsSync(path)) return realpathSync(path);
+  if (linksFollowed > MAX_LINKS) throw new UserError(`${path}: Is a loop of links.`);
+  const parent = realTarget(dirname(path), linksFollowed);
+  const inParent = join(parent, basename(path));
+  const isLink = lstatSync(inParent, { throwIfNoEntry: false })?.isSymbolicLink();
+  return isLink ? realTarget(resolve(parent, readlinkSync(inParent)), linksFollowed + 1) : inParent;
 }
 
 /** The file's text and value. A file that does not parse is never overwritten. */
@@ -36,7 +39,8 @@ export function readForEdit(file: string): { text: string; value: JsonObject } {
 
 /** Plans and writes under a lock, so that two commands at once both land. Returns whether the file changed. */
 export async function editJson(file: string, plan: (current: JsonObject) => JsonEdit[]): Promise<boolean> {
-  const target = targetOf(file);
+  const target = realTarget(file);
+  mkdirSync(dirname(target), { recursive: true });
   const retries = { retries: 200, minTimeout: 10, maxTimeout: 100, randomize: true };
   const release = await lockfile.lock(target, { realpath: false, retries });
   try {

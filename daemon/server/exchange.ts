@@ -95,7 +95,7 @@ export class StreamExchange implements Exchange {
     const line = ("reply" in frame && serialised.get(frame.reply)) || lineOf(frame);
     if (this.held.length === 0) return void this.response.end(line);
     this.write(line);
-    await Promise.allSettled(this.held);
+    while (this.held.length > 0) await Promise.allSettled(this.held.splice(0));
     this.response.end();
   }
 

@@ -8,6 +8,7 @@ import { MAX_REQUEST_BYTES } from "../limits.ts";
 import { log } from "../log.ts";
 import { type Handler, lineOf, StreamExchange } from "./exchange.ts";
 import { handlers } from "./handlers.ts";
+import { followProjects } from "./project-routes.ts";
 import { addStatusRoutes } from "./status-routes.ts";
 
 /** What the server needs from the process around it. */
@@ -59,6 +60,7 @@ async function serveRoute(name: RouteName, body: unknown, reply: FastifyReply): 
 
 export function createServer(supervisor: Supervisor): FastifyInstance {
   const app = createFastify();
+  followProjects();
   addStatusRoutes(app);
   app.post("/rpc/:name", (request: FastifyRequest<{ Params: { name: string } }>, reply) => {
     if (!Object.hasOwn(routes, request.params.name)) return reply.callNotFound();

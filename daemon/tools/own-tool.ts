@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { ClientContext } from "../../protocol/context.ts";
+import type { View } from "../index/view.ts";
 import type { Exchange } from "../server/exchange.ts";
 
 export interface ToolCaller {
@@ -8,6 +9,7 @@ export interface ToolCaller {
   /** The assistant message that holds the call. */
   message: string;
   exchange: Exchange;
+  view(): Promise<View>;
 }
 
 /** A tool that ocb gives the model. A `UserError` reaches the model as the call's error. */

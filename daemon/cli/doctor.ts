@@ -1,0 +1,20 @@
+import { UserError } from "../errors.ts";
+import { resolveProject } from "../index/project.ts";
+import { runChecks } from "../setup/checks.ts";
+import { type Cell, cliContext, plural, printJson, printTable } from "./output.ts";
+import type { JsonOption } from "./project-status.ts";
+
+const COLORS = { ok: "green", warning: "yellow", fault: "red" } as const;
+
+export async function doctor({ json }: JsonOption): Promise<void> {
+  const findings = await runChecks(await resolveProject(cliContext()));
+  const rows = findings.map(({ level, check, message, fix }): Cell[] => [
+    [COLORS[level], level],
+    check,
+    fix ? `${message}\nFix: ${fix}` : message,
+  ]);
+  if (json) printJson({ findings });
+  else printTable([], rows);
+  const faults = findings.filter(({ level }) => level === "fault").length;
+  if (faults > 0) throw new UserError(`${plural(faults, "fault")} found.`);
+}

@@ -1,0 +1,24 @@
+import { createClient } from "../../protocol/client.ts";
+import { resolutionLog } from "../../protocol/resolution-log.ts";
+import type { Diagnostic, ProjectStatus } from "../../protocol/status.ts";
+import { cliContext, paint, printable } from "./output.ts";
+
+export interface JsonOption {
+  json?: boolean;
+}
+
+/** A running daemon has the plugins parsed already, and knows the hooks' runs. Without one, the same code runs here. */
+export async function fetchStatus(): Promise<ProjectStatus> {
+  const context = cliContext();
+  const status = await createClient(context.env)
+    .call("plugins", { context }, { neverStart: true })
+    .catch(async () => (await import("../index/status.ts")).projectStatus(context));
+  if (context.env.OPENCODE_AGENT_PLUGIN_SUPPORT_DEBUG === "1") {
+    for (const line of resolutionLog(status.plugins)) console.error(printable(line));
+  }
+  return status;
+}
+
+export function diagnosticLine({ level, file, message }: Diagnostic): string {
+  return `${paint(level === "error" ? "red" : "yellow", level)} ${printable(file ? `${file}: ${message}` : message)}`;
+}

@@ -1,0 +1,138 @@
+// Builds what a host is handed, and keeps it for as long as nothing that it was made from changes.
+import { dirname } from "node:path";
+import type { ClientContext } from "../../protocol/context.ts";
+import type { Notice } from "../../protocol/frames.ts";
+import type { HostIndex, HostSkill } from "../../protocol/host-index.ts";
+import { digest, type Environment } from "../../protocol/paths.ts";
+import { messageOf } from "../errors.ts";
+import { ensureDataDirectory } from "../expansion/variables.ts";
+import { Inputs } from "../files/inputs.ts";
+import { guardsOf } from "../hooks/guards.ts";
+import { log } from "../log.ts";
+import { readableRoots } from "../permissions/plugin-files.ts";
+import { isMainAgent, toHostAgent } from "./host-agents.ts";
+import { prepareServer, resolveLanguageServers, resolveServers } from "./host-servers.ts";
+import type { NamedPrompt } from "./names.ts";
+import { openProjects } from "./open-projects.ts";
+import { injected, type Project } from "./project.ts";
+import { pruneSkillCache, skillDirectoryFor1x, versionDirectory } from "./skill-cache.ts";
+import { activeOutputStyle, instructionsOf } from "./system-text.ts";
+import type { View } from "./view.ts";
+
+interface Built {
+  index: HostIndex;
+  inputs: Inputs;
+  /** The client's variables that went into it. */
+  variables: Map<string, string | undefined>;
+}
+
+const built = new WeakMap<View, Built>();
+
+/** Files on disk are a convenience here: without them a host loses one part, never the whole index. */
+function attempt<Value>(what: string, action: () => Value): Value | undefined {
+  try {
+    return action();
+  } catch (error) {
+    log.warn({ cause: messageOf(error) }, `Could not ${what}.`);
+    return undefined;
+  }
+}
+
+/** What the user can act on. */
+export function noticesOf({ trust, strictError, diagnostics }: Project): Notice[] {
+  const trustTexts: Partial<Record<typeof trust.state, string>> = {
+    untrusted: "This repository brings plugins or settings that stay off until you run `ocb trust`.",
+    changed: "This repository's plugins or settings have changed, and stay off until you run `ocb trust` again.",
+  };
+  const faults = strictError ? [] : diagnostics.filter(({ level }) => level === "error");
+  return [
+    ...[trustTexts[trust.state] ?? []].flat().map((text): Notice => ({ level: "warning", text })),
+    ...[strictError ?? [], ...faults.map(({ file, message }) => `${file}: ${message}`)]
+      .flat()
+      .map((text): Notice => ({ level: "error", text })),
+  ];
+}
+
+export function commandDescription({ component, owner }: NamedPrompt): string {
+  const { description, firstLine, argumentHint } = component;
+  return [description ?? firstLine, argumentHint && `(${argumentHint})`, `[${owner.id}]`].filter(Boolean).join(" ");
+}
+
+/** Also returns catalogue lines for skills whose copy could not be written. */
+function hostSkills(view: View, context: ClientContext, inputs: Inputs): { skills: HostSkill[]; lines: string[] } {
+  const skills: HostSkill[] = [];
+  const lines: string[] = [];
+  for (const named of view.names.prompts) {
+    const { component, listed: name } = named;
+    if (component.kind !== "skill" || !component.isModelInvocable || named.isNative) continue;
+    const offer = view.offers.get(named);
+    const listedAs = offer && view.listing.inHost.get(offer);
+    const skill = { name, description: listedAs ?? commandDescription(named), isListed: listedAs !== undefined };
+    // 2.x holds skills in memory at no cost. 1.x scans each one, so it gets only those that it lists.
+    if (context.host !== "v1") skills.push({ ...skill, directory: dirname(component.file) });
+    else if (listedAs !== undefined) {
+      const directory = attempt("copy a skill", () => skillDirectoryFor1x(inputs, named, listedAs, context.env));
+      if (directory) skills.push({ ...skill, directory });
+      else lines.push(`The skill tool also loads ${name}: ${listedAs}`);
+    }
+  }
+  return { skills, lines };
+}
+
+function buildIndex(view: View, context: ClientContext, inputs: Inputs): HostIndex {
+  const { project, names } = view;
+  const plugins = injected(project);
+  const { skills, lines } = hostSkills(view, context, inputs);
+  const held = new Set(skills.map(({ name }) => name));
+  const servers = resolveServers(view, context);
+  for (const server of servers) attempt("create a data directory", () => prepareServer(server));
+  for (const { owner, component } of names.agents)
+    if (component.prompt.includes("PLUGIN_DATA}")) ensureDataDirectory(owner);
+  const style = activeOutputStyle(project);
+
+  const lists = {
+    commands: names.prompts.flatMap((named) =>
+      named.commands.map((name) => ({ name, description: commandDescription(named) })),
+    ),
+    agents: names.agents.map((named) => toHostAgent(named, view, context)),
+    skills,
+    servers: servers.flatMap(({ server }) => (typeof server === "string" ? [] : server)),
+    languageServers: context.host === "v1" ? resolveLanguageServers(project, context) : [],
+    tools: view.tools,
+    defaultAgent: names.agents.find(isMainAgent)?.listed,
+    hasUnlistedPrompts: names.prompts.some(({ component, listed }) => component.isModelInvocable && !held.has(listed)),
+  };
+  const rest = {
+    readableRoots: context.host === "v1" ? readableRoots(project) : [],
+    instructions: plugins
+      .map((owner) => instructionsOf(owner, project))
+      .filter(Boolean)
+      .join("\n\n"),
+    outputStyle: style ? `# Output style: ${style.name}\n${style.text}` : "",
+    catalogue: [view.listing.catalogue, ...lines].filter(Boolean).join("\n"),
+    binDirectories: plugins.flatMap(({ plugin }) => plugin.binDirectory ?? []),
+    guards: guardsOf(project),
+    notices: noticesOf(project),
+  };
+  const listsRevision = digest(JSON.stringify(lists));
+  return { revision: digest(listsRevision + JSON.stringify(rest)), listsRevision, ...lists, ...rest };
+}
+
+function pruneCopies(env: Environment): void {
+  const inUse = openProjects().flatMap(({ project }) => project.active.map((owner) => versionDirectory(owner, env)));
+  attempt("prune the skill cache", () => pruneSkillCache(env, new Set(inUse)));
+}
+
+export function hostIndexOf(view: View, context: ClientContext): HostIndex {
+  const known = built.get(view);
+  const isSameEnvironment = known && [...known.variables].every(([name, value]) => context.env[name] === value);
+  if (isSameEnvironment && known.inputs.isFresh()) return known.index;
+
+  const variables: Built["variables"] = new Map();
+  const env = new Proxy(context.env, { get: (all, name: string) => variables.set(name, all[name]).get(name) });
+  const inputs = new Inputs();
+  const index = buildIndex(view, { ...context, env }, inputs);
+  if (context.host === "v1") pruneCopies(context.env);
+  built.set(view, { index, inputs, variables });
+  return index;
+}

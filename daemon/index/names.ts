@@ -1,0 +1,175 @@
+// Gives every component its names, without taking one that is somebody else's. Never reads the disk.
+import { digest } from "../../protocol/paths.ts";
+import { type Agent, type Prompt, qualify, type Server } from "../components/model.ts";
+import type { Config } from "../config/schema.ts";
+import { splitId } from "../discovery/candidate.ts";
+import { matchesWildcard } from "../permissions/wildcard.ts";
+import type { ActivePlugin } from "./project.ts";
+import type { ReservedNames } from "./reserved-names.ts";
+
+export interface Named<Component> {
+  owner: ActivePlugin;
+  component: Component;
+  /** `plugin:name`, as Claude Code has it. */
+  qualified: string;
+  /** The name under which the host or the catalogue lists it. */
+  listed: string;
+  /** Every name by which the model may call it. */
+  forms: string[];
+}
+
+export interface NamedPrompt extends Named<Prompt> {
+  /** Its slash commands. */
+  commands: string[];
+  /** The host has found this skill by itself. */
+  isNative: boolean;
+}
+
+export interface Names {
+  prompts: NamedPrompt[];
+  agents: Named<Agent>[];
+  servers: Named<Server>[];
+  byCommand: Map<string, NamedPrompt>;
+  promptsByForm: Map<string, NamedPrompt[]>;
+  agentsByForm: Map<string, Named<Agent>[]>;
+  reserved: ReservedNames;
+}
+
+function ladder({ id }: ActivePlugin, name: string): string[] {
+  const { name: plugin, marketplace } = splitId(id);
+  const full = `${marketplace}-${plugin}-${name}`;
+  return [name, `${plugin}-${name}`, full, `${full}-${digest(`${id}:${name}`, 8)}`];
+}
+
+/** The names of one kind of component. */
+class Namespace {
+  private readonly taken: Set<string>;
+
+  constructor(reserved: Iterable<string>) {
+    this.taken = new Set(reserved);
+  }
+
+  claim(name: string): boolean {
+    return !this.taken.has(name) && Boolean(this.taken.add(name));
+  }
+
+  /** Takes the first free name of the preferred ones, then of the ladder. */
+  climb(owner: ActivePlugin, name: string, preferred: string[] = []): string {
+    const rungs = [...preferred, ...ladder(owner, name)];
+    let found = rungs.find((rung) => this.claim(rung));
+    for (let extra = 2; found === undefined; extra++) {
+      if (this.claim(`${rungs.at(-1)}-${extra}`)) found = `${rungs.at(-1)}-${extra}`;
+    }
+    return found;
+  }
+}
+
+function indexByForm<Item extends Named<unknown>>(items: Item[]): Map<string, Item[]> {
+  const byForm = new Map<string, Item[]>();
+  for (const item of items) for (const form of item.forms) byForm.set(form, [...(byForm.get(form) ?? []), item]);
+  return byForm;
+}
+
+const unique = (names: string[]): string[] => [...new Set(names)];
+
+type Unnamed<Component> = Pick<Named<Component>, "owner" | "component" | "qualified">;
+
+function namePrompts(all: Unnamed<Prompt>[], style: Config["names"], reserved: ReservedNames): NamedPrompt[] {
+  const commands = new Namespace(reserved.commands);
+  const skills = new Namespace([...reserved.skills, ...reserved.nativeSkills.values()]);
+  // Qualified names go first, so that no short or second name can take one.
+  const claimed = all.map(({ owner, component, qualified }) => {
+    const wantsIt = style !== "short" && component.isUserInvocable && owner.plugin.name !== "";
+    return wantsIt && commands.claim(qualified) ? [qualified] : [];
+  });
+  const qualifiedHolders = new Namespace(reserved.skills);
+  return all.map((item, position) => {
+    const { owner, component: prompt, qualified } = item;
+    const short = prompt.alias ?? prompt.name;
+    const aliased = qualify(owner.plugin, short);
+    const slash = claimed[position] ?? [];
+    if (slash.length > 0 && commands.claim(aliased)) slash.push(aliased);
+    if (prompt.isUserInvocable && (style !== "qualified" || slash.length === 0))
+      slash.push(commands.climb(owner, short));
+
+    const native = reserved.nativeSkills.get(prompt.file);
+    const isFirstOfName = qualifiedHolders.claim(qualified);
+    const wantsShort = prompt.isModelInvocable && (style === "short" || (style === "both" && prompt.kind === "skill"));
+    const listed = native ?? (wantsShort || !isFirstOfName ? skills.climb(owner, short) : qualified);
+    const forms = unique([listed, qualified, aliased, short, prompt.name, ...slash]);
+    return { ...item, listed, forms, commands: slash, isNative: native !== undefined };
+  });
+}
+
+function nameAgents(all: Unnamed<Agent>[], style: Config["names"], reserved: ReservedNames): Named<Agent>[] {
+  // A user's entry under a qualified name overrides fields of ours, so it is no collision.
+  const qualifiedNames = new Set(all.map(({ qualified }) => qualified).filter((name) => name.includes(":")));
+  const agents = new Namespace([...reserved.agents].filter((name) => !qualifiedNames.has(name)));
+  return all.map((item) => {
+    const { owner, component: agent, qualified } = item;
+    const isPreferred = style !== "short" || reserved.agents.has(qualified);
+    const listed = agents.climb(owner, agent.name, isPreferred ? [qualified] : []);
+    const forms = unique([listed, qualified, ...ladder(owner, agent.name).slice(0, 2), agent.name.replace(/^.*:/, "")]);
+    return { ...item, listed, forms };
+  });
+}
+
+export function allocateNames(active: ActivePlugin[], config: Config, reserved: ReservedNames): Names {
+  function gather<Component extends { name: string }>(of: (owner: ActivePlugin) => Component[]): Unnamed<Component>[] {
+    return active
+      .flatMap((owner) =>
+        of(owner).map((component) => ({ owner, component, qualified: qualify(owner.plugin, component.name) })),
+      )
+      .filter(({ qualified }) => !config.hidden.some((pattern) => matchesWildcard(pattern, qualified)));
+  }
+  const prompts = namePrompts(
+    gather(({ plugin }) => plugin.prompts),
+    config.names,
+    reserved,
+  );
+  const agents = nameAgents(
+    gather(({ plugin }) => plugin.agents),
+    config.names,
+    reserved,
+  );
+  const serverNames = new Namespace(reserved.servers);
+  const servers = gather(({ plugin }) => plugin.servers).map((item) => {
+    const listed = serverNames.climb(item.owner, item.qualified.replace(":", "-"), [item.qualified]);
+    return { ...item, listed, forms: [listed] };
+  });
+  return {
+    prompts,
+    agents,
+    servers,
+    byCommand: new Map(prompts.flatMap((prompt) => prompt.commands.map((name) => [name, prompt] as const))),
+    promptsByForm: indexByForm(prompts),
+    agentsByForm: indexByForm(agents),
+    reserved,
+  };
+}
+
+/** Identifies a command or skill across reloads, for the session state that the shim keeps. */
+export function promptKey({ owner, component }: Named<Prompt>): string {
+  return `${owner.id}/${component.name}`;
+}
+
+/**
+ * The components that a name may mean: one, unless it is ambiguous. A listed name is exact. Otherwise the plugin
+ * whose text the model is following knows best what it meant.
+ */
+export function lookUp<Item extends Named<unknown>>(
+  byForm: Map<string, Item[]>,
+  name: string,
+  invoked: string[],
+): Item[] {
+  const matches = byForm.get(name) ?? [];
+  const tests = [
+    (item: Item): boolean => item.listed === name,
+    ...invoked.toReversed().map(
+      (key) =>
+        (item: Item): boolean =>
+          key.startsWith(`${item.owner.id}/`),
+    ),
+  ];
+  return tests.map((test) => matches.filter(test)).find((found) => found.length === 1) ?? matches;
+}

@@ -1,0 +1,110 @@
+// Tells a project's clients when its files change, and forgets projects that have none.
+// Nothing relies on this for being right: every request checks the disk itself.
+import { basename, dirname, join } from "node:path";
+import type { FSWatcher } from "chokidar";
+import { messageOf } from "../errors.ts";
+import { Inputs } from "../files/inputs.ts";
+import { forgetRuns } from "../hooks/run-history.ts";
+import { log } from "../log.ts";
+import { allWatchers, broadcast } from "../server/watchers.ts";
+import { currentProject, forgetProjects, openProjects } from "./open-projects.ts";
+import type { Project } from "./project.ts";
+
+/** Enough for some 150 plugins that are edited in place. Past it, changes show at the next request. */
+const MAX_DIRECTORIES = 1000;
+/** Editors and installers write several times in a row. */
+const SETTLE_MS = 25;
+/** Watching costs start-up nothing when it begins a moment later. */
+const REWATCH_DELAY_MS = 100;
+const FORGET_AFTER_MS = 5 * 60_000;
+
+let watcher: FSWatcher | undefined;
+let watchedSignature = "";
+/** Paths whose own change matters, and folders in which any change does. */
+let relevant = new Set<string>();
+let listed = new Set<string>();
+let settling: NodeJS.Timeout | undefined;
+let rewatching: NodeJS.Timeout | undefined;
+let forgetting: NodeJS.Timeout | undefined;
+
+function watchedProjects(): Project[] {
+  const directories = new Set(allWatchers().map(({ context }) => context.directory));
+  return openProjects().flatMap(({ project, context }) => (directories.has(context.directory) ? project : []));
+}
+
+/** Settings and registries, then the files of plugins that load in place. A cached copy is never edited. */
+function pathsOf({ inputs, rootInputs, members }: Project): string[] {
+  const inPlace = members.filter(({ resolvedVia }) => resolvedVia !== "installPath" && resolvedVia !== "cache");
+  return [inputs, rootInputs, ...inPlace.flatMap(({ plugin }) => plugin?.inputs ?? [])].flatMap((read) => read.paths());
+}
+
+/** Every folder above a path is watched, which catches a root that is swapped and a folder that appears later. */
+function plan(paths: string[]): { directories: Map<string, number | undefined>; names: Set<string> } {
+  const probe = new Inputs();
+  const directories = new Map<string, number | undefined>();
+  const names = new Set<string>();
+  function add(path: string): void {
+    if (names.has(path) || directories.size >= MAX_DIRECTORIES) return;
+    names.add(path);
+    if (path !== dirname(path)) add(dirname(path));
+    const real = probe.realPath(path);
+    // A file that does not exist yet, behind a link, will appear under its folder's real path.
+    const resolved = real ?? join(probe.realPath(dirname(path)) ?? dirname(path), basename(path));
+    if (resolved !== path) add(resolved);
+    else if (real && probe.kind(path) === "directory") directories.set(path, probe.track(path)?.birthtimeMs);
+  }
+  for (const path of paths) add(path);
+  return { directories, names };
+}
+
+async function refreshClients(): Promise<void> {
+  for (const { context } of allWatchers()) await currentProject(context);
+  // The change may have been to a folder above the files, which no project depends on.
+  scheduleWatching();
+}
+
+function onRawEvent(_event: string, name: string | null, details: unknown): void {
+  const directory = (details as { watchedPath: string }).watchedPath;
+  if (!listed.has(directory) && !relevant.has(join(directory, name ?? ""))) return;
+  clearTimeout(settling);
+  settling = setTimeout(() => void refreshClients(), SETTLE_MS);
+}
+
+async function rewatch(): Promise<void> {
+  const paths = watchedProjects().flatMap(pathsOf);
+  const { directories, names } = plan(paths);
+  const probe = new Inputs();
+  relevant = names;
+  listed = new Set(paths.flatMap((path) => probe.realPath(path) ?? []));
+  const signature = JSON.stringify([...directories]);
+  if (signature === watchedSignature) return;
+  watchedSignature = signature;
+  const { watch } = await import("chokidar");
+  await watcher?.close();
+  // Folders alone are watched. Their raw events name the file, at a fraction of the cost of a watch on each.
+  watcher = watch([...directories.keys()], { depth: 0, ignoreInitial: true, ignored: (path) => !directories.has(path) })
+    .on("raw", onRawEvent)
+    .on("error", (error) => log.warn({ cause: messageOf(error) }, "Not every change will be announced."))
+    // Covers what changed before the watches were in place.
+    .on("ready", () => void refreshClients());
+}
+
+function forgetIdleProjects(): void {
+  const watched = new Set(watchedProjects());
+  forgetProjects(({ project, usedAt }) => !watched.has(project) && Date.now() - usedAt >= FORGET_AFTER_MS);
+  const open = new Set(openProjects().map(({ project }) => project.directory));
+  forgetRuns((directory) => open.has(directory));
+}
+
+/** Call when a project was resolved, and when a client comes or goes. */
+export function scheduleWatching(): void {
+  clearTimeout(rewatching);
+  rewatching = setTimeout(() => void rewatch(), REWATCH_DELAY_MS);
+  forgetIdleProjects();
+  clearTimeout(forgetting);
+  forgetting = setTimeout(forgetIdleProjects, FORGET_AFTER_MS + 1000);
+}
+
+export function announceChange(directory: string): void {
+  for (const role of ["shim", "tui"] as const) broadcast(directory, role, { type: "changed" });
+}

@@ -1,0 +1,46 @@
+// An agent's `tools` and `disallowedTools`. They only ever take tools away, so the user's own rules stand.
+import type { Host } from "../../protocol/context.ts";
+import type { HostAgent } from "../../protocol/host-index.ts";
+import type { Agent } from "../components/model.ts";
+import { builtInTools, serverPrefixes } from "../hooks/tool-names.ts";
+import type { View } from "../index/view.ts";
+import { namesTool, parseRule } from "./claude-rules.ts";
+
+/** As in Claude Code, a specifier narrows nothing: `Bash(git *)` stands for all of Bash. */
+export function mayUse({ tools, disallowedTools }: Agent, toolName: string): boolean {
+  const isNamed = (rule: string): boolean => namesTool(rule, toolName);
+  return !disallowedTools.some(isNamed) && (tools?.some(isNamed) ?? true);
+}
+
+export function agentDenials(
+  agent: Agent,
+  view: View,
+  host: Host | undefined,
+): Pick<HostAgent, "deniedPermissions" | "deniedTools"> {
+  if (!agent.tools && agent.disallowedTools.length === 0) return { deniedPermissions: [], deniedTools: [] };
+  const servers = serverPrefixes(view.names);
+  const isServerUsable = ({ claude }: { claude: string }): boolean =>
+    mayUse(agent, `${claude}*`) || Boolean(agent.tools?.some((rule) => parseRule(rule).tool.startsWith(claude)));
+  const tools = [
+    ...builtInTools(host).map(({ id, names, permission }) => ({
+      id,
+      permission,
+      isUsable: names.some((name) => mayUse(agent, name)),
+    })),
+    ...view.tools.map(({ name }) => ({ id: name, permission: name, isUsable: mayUse(agent, name) })),
+    // 2.x reaches the user's own servers only through this tool.
+    ...(agent.tools ? [{ id: "execute", permission: "execute", isUsable: servers.some(isServerUsable) }] : []),
+  ];
+  const usable = new Set(tools.filter(({ isUsable }) => isUsable).map(({ permission }) => permission));
+  const denied = tools.filter(({ isUsable }) => !isUsable);
+  const usableServers = servers.filter(isServerUsable);
+  // The pattern for `db_*` would hide `db_admin_*` too.
+  const deniedServers = servers.filter(
+    ({ host: prefix }) => !usableServers.some((other) => other.host.startsWith(prefix)),
+  );
+  const permissions = denied.map(({ permission }) => permission).filter((permission) => !usable.has(permission));
+  return {
+    deniedPermissions: [...new Set(permissions), ...deniedServers.map(({ host: prefix }) => `${prefix}*`)],
+    deniedTools: denied.map(({ id }) => id),
+  };
+}
