@@ -35,7 +35,7 @@ const programs = {
 
 await Promise.all([
   build(programs),
-  build({ ...common, entryPoints: { server: "shim/index.ts" } }),
+  build({ ...common, entryPoints: { server: "shim/index.ts" }, minify: true }),
   build({ ...common, ...tuiBuildOptions }),
 ]);
 cpSync("shim/v1/plugin-skill", "dist/plugin-skill", { recursive: true });

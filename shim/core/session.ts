@@ -34,6 +34,7 @@ export interface Session {
   isStarted: boolean;
   /** From a prompt until the Stop hooks let the turn end. */
   isBusy: boolean;
+  turnStartedAt?: number;
   agent?: string;
   model?: string;
   revision: number;

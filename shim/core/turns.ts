@@ -61,7 +61,13 @@ async function startSession(bridge: Bridge, session: Session): Promise<void> {
 
 export function beginTurn(session: Session): void {
   clearTimeout(session.idleTimer);
-  Object.assign(session, { isBusy: true, halt: undefined, continuations: 0, isContinued: false });
+  Object.assign(session, {
+    isBusy: true,
+    turnStartedAt: Date.now(),
+    halt: undefined,
+    continuations: 0,
+    isContinued: false,
+  });
   session.revision++;
 }
 

@@ -10,6 +10,7 @@ import { hookTools } from "./tools.ts";
 
 interface HostEvent {
   type: string;
+  created: number;
   location?: { directory: string };
   data?: { sessionID?: string; error?: { message: string; status?: number } };
 }
@@ -24,12 +25,18 @@ const SESSION_EVENTS = [
 ];
 
 /** Events come from every directory, and lag behind hooks. */
-async function onEvent(ctx: Context, bridge: Bridge, lists: Lists, { type, location, data }: HostEvent): Promise<void> {
+async function onEvent(
+  ctx: Context,
+  bridge: Bridge,
+  lists: Lists,
+  { type, created, location, data }: HostEvent,
+): Promise<void> {
   const { directory } = bridge.context;
   if (location?.directory === directory) lists.onHostChange(type);
   const session = sessions.get(data?.sessionID ?? "");
   if (session?.directory !== directory) return;
-  if (type.startsWith("session.execution."))
+  const isAboutThisTurn = created >= (session.turnStartedAt ?? 0);
+  if (type.startsWith("session.execution.") && isAboutThisTurn)
     await Promise.all([abortTurn(bridge, session, data?.error), restoreModel(ctx, session)]);
   if (type === "session.compaction.ended") await finishCompaction(bridge, session, () => summaryOf(ctx, session.id));
   if (type === "session.compaction.failed") session.compaction = undefined;

@@ -13,7 +13,7 @@ export interface Turn {
   requests: ModelRequest[];
   /** The last request, or an empty one when there was none. */
   last: Pick<ModelRequest, "text" | "system" | "conversation" | "toolResults" | "tools">;
-  /** Errors and notices that the user was shown. */
+  /** Errors and notices that the user was shown. Some follow the turn, so poll for them. */
   shown: string;
   /** The permission requests that were left for the user. */
   asks: string[];
@@ -68,6 +68,6 @@ export abstract class Host {
     const seen = await run();
     const { requests } = this.model;
     const nothing = { text: "", system: "", conversation: "", toolResults: [], tools: [] };
-    return { ...seen, requests, last: requests.at(-1) ?? nothing };
+    return Object.assign(seen, { requests, last: requests.at(-1) ?? nothing });
   }
 }

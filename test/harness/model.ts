@@ -54,6 +54,9 @@ function normalise(body: any): ModelRequest {
   return { model: body.model, system, conversation, text: `${system}\n${conversation}`, toolResults, tools, body };
 }
 
+const SUMMARY_REQUEST = /^## Objective$|create a detailed summary of the conversation/m;
+const SUMMARY = "## Objective\n- Summary.";
+
 let callCount = 0;
 
 async function streamOpenAi(response: ServerResponse, reply: Reply) {
@@ -160,9 +163,11 @@ export class ScriptedModel {
 
   private async replyTo(request: ModelRequest): Promise<Reply> {
     const aside = await this.aside(request);
-    const isScripted = aside === undefined && request.tools.length > 0;
+    // Claude Code and 2.x ask for a summary with the tools still attached.
+    const isSummary = SUMMARY_REQUEST.test(textOf(request.body.messages.at(-1)?.content));
+    const isScripted = aside === undefined && request.tools.length > 0 && !isSummary;
     (isScripted ? this.requests : this.sideRequests).push(request);
-    const step = isScripted ? (this.steps.shift() ?? "Done.") : (aside ?? "Summary.");
+    const step = isScripted ? (this.steps.shift() ?? "Done.") : (aside ?? (isSummary ? SUMMARY : "Summary."));
     const answer = typeof step === "function" ? await step(request) : step;
     return typeof answer === "string" ? { text: answer } : { ...answer, calls: answer.calls?.map(this.translate) };
   }

@@ -64,6 +64,8 @@ export abstract class OpenCodeHost extends Host {
       let output = "";
       server.all!.on("data", (chunk) => {
         output += chunk;
+        // All that 2.x lets a plugin say to a user who has no TUI.
+        if (String(chunk).includes("ocb: ")) this.observed.shown.push(String(chunk));
         const url = /http:\/\/127\.0\.0\.1:\d+(?=\s)/.exec(output)?.[0];
         if (url) resolve(url);
       });
@@ -128,7 +130,12 @@ export abstract class OpenCodeHost extends Host {
       const observed: Observed = { shown: [], asks: [], approve: options.approve ?? false };
       this.observed = observed;
       await run();
-      return { shown: observed.shown.join("\n"), asks: observed.asks };
+      return {
+        get shown() {
+          return observed.shown.join("\n");
+        },
+        asks: observed.asks,
+      };
     });
   }
 

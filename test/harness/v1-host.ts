@@ -1,6 +1,7 @@
 import type { Session, SessionOptions } from "./host.ts";
 import type { Step } from "./model.ts";
 import { OpenCodeHost, splitCommand } from "./opencode-host.ts";
+import { until } from "./until.ts";
 
 export class V1Host extends OpenCodeHost {
   readonly kind = "v1";
@@ -11,9 +12,15 @@ export class V1Host extends OpenCodeHost {
     if (type === "tui.toast.show") observed.shown.push(properties.message);
     if (type === "session.error") observed.shown.push(properties.error?.data?.message ?? "");
     if (type !== "permission.asked") return;
+    // Like ocb's TUI, the user's stand-in leaves to the hooks what they answer.
+    const isHookAsk = properties.patterns.some((pattern: string) => pattern.includes("ocb-hook-asks"));
+    const { sessionID: session, permission, tool } = properties;
+    const request = { context: this.sandbox.context(directory), session, call: tool?.callID, permission };
+    if (!isHookAsk && !(await this.sandbox.client().call("approvable", request, { neverStart: true })).isApprovable)
+      return;
+    observed.asks.push(permission);
     const reply = observed.approve ? { reply: "once" } : { reply: "reject", message: "The user said no." };
     await this.api(`/permission/${properties.id}/reply`, reply, directory);
-    observed.asks.push(properties.permission);
   }
 
   protected runArguments(text: string) {
@@ -30,6 +37,7 @@ export class V1Host extends OpenCodeHost {
         const response = await this.fetch(`/session/${id}/${route}`, body, directory);
         const answer: any = await response.json();
         this.observed.shown.push(response.ok ? (answer.info?.error?.data?.message ?? "") : JSON.stringify(answer));
+        if (response.ok) await until(() => this.isSettled(id, directory));
       });
     const send = (text: string, script?: Step[]) => {
       const command = splitCommand(text);
@@ -38,6 +46,16 @@ export class V1Host extends OpenCodeHost {
         : post("message", { parts: [{ type: "text", text }], agent, model: { providerID, modelID } }, script);
     };
     return { id, send, compact: () => post("summarize", { providerID, modelID }) };
+  }
+
+  /** On 1.x, Stop hooks run after the turn's request has been answered. */
+  private async isSettled(session: string, directory?: string) {
+    const request = { context: this.sandbox.context(directory), session };
+    const reply = await this.sandbox
+      .client()
+      .call("settled", request, { neverStart: true })
+      .catch(() => undefined);
+    return reply?.isFree ?? true;
   }
 
   async list(directory?: string) {

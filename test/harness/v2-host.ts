@@ -9,6 +9,7 @@ export class V2Host extends OpenCodeHost {
 
   protected async onEvent({ type, data, location }: any) {
     const { observed } = this;
+    if (type.endsWith(".failed")) observed.shown.push(data.error?.message ?? "");
     if (type !== "permission.asked") return;
     observed.asks.push(data.action);
     const reply = observed.approve ? { decision: "once" } : { decision: "reject", message: "The user said no." };
