@@ -48,7 +48,7 @@ async function runBlock(script: string, { context, project, session, exchange }:
     whole.length > MAX_SHELL_OUTPUT_LENGTH ? `${whole.slice(0, MAX_SHELL_OUTPUT_LENGTH)}\n[output cut]` : whole;
   const isAnswer =
     result.code === 1 && ANSWERS_WITH_ONE.includes(parseScript(script).subcommands.at(-1)?.program ?? "");
-  if (result.code === 0 || isAnswer) return output;
+  if (result.code === 0 || isAnswer) return output || "(Bash completed with no output)";
   const cause = result.failure ?? `exited with ${result.code}`;
   throw new UserError(`The shell block \`${script}\` ${cause}.${output && `\n${output.slice(0, 2000)}`}`);
 }

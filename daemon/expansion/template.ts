@@ -18,44 +18,46 @@ export interface Invocation {
 
 const SHELL_BLOCK = /```![ \t]*\n?([\s\S]*?)\n?```|(?<=^|\s)!`([^`\n]+)`/g;
 
-/** Whitespace parts the words and quotes group them. Nothing else means anything, and a lone quote is a letter. */
+/** An apostrophe inside a word opens nothing. */
+const GROUPED = /"((?:\\.|[^"\\])*)"|(?<![\p{L}\p{N}])'([^']*)'|\\( )/gu;
+const WORD = new RegExp(`(?:${GROUPED.source}|\\S)+`, "gu");
+
+/** Whitespace parts the words, and quotes or a backslash keep it in one. Nothing else means anything. */
 export function splitArguments(text: string): string[] {
-  const words = text.match(/(?:"(?:\\.|[^"\\])*"|(?<![\p{L}\p{N}])'[^']*'|\S)+/gu) ?? [];
-  return words.map((word) =>
-    word.replace(/"((?:\\.|[^"\\])*)"|(?<![\p{L}\p{N}])'([^']*)'/gu, (_, double?: string, single?: string) =>
-      double === undefined ? (single ?? "") : double.replace(/\\(["\\])/g, "$1"),
-    ),
-  );
+  const ungroup = (_: string, double?: string, single?: string): string =>
+    double?.replace(/\\(["\\])/g, "$1") ?? single ?? " ";
+  return (text.match(WORD) ?? []).map((word) => word.replace(GROUPED, ungroup));
 }
 
 function placeholderPattern(argumentNames: string[]): RegExp {
   const names = argumentNames.filter((name) => /^[A-Za-z_][\w-]*$/.test(name)).sort((a, b) => b.length - a.length);
   const named = names.length > 0 ? `|(?<name>${names.join("|")})(?![\\w[])` : "";
+  const escaped = `(?<escape>(?<!\\\\)\\\\\\$)(?=${["\\d", "ARGUMENTS", ...names].join("|")})`;
   // `$1.50` and `$1,000` are prices.
-  const argument = `(?<escape>\\\\)?\\$(?:ARGUMENTS(?:\\[(?<index>\\d+)\\])?|(?<position>\\d+)(?!\\w|[.,]\\d)${named})`;
-  return new RegExp(`${argument}|\\$\\{(?<variable>[\\w.-]+)\\}`, "g");
+  const argument = `\\$(?:ARGUMENTS(?:\\[(?<index>\\d+)\\])?|(?<position>\\d+)(?!\\w|[.,]\\d)${named})`;
+  return new RegExp(`${escaped}|${argument}|\\$\\{(?<variable>[\\w.-]+)\\}`, "g");
 }
 
 function cutPieces(text: string, invocation: Invocation, words: string[]): Piece[] {
   const argument = (value: string | undefined): Piece | undefined =>
     value === undefined ? undefined : { text: value, words: [value], isArgument: true };
-  function pieceFor(written: string, groups: Record<string, string | undefined>): Piece | undefined {
+  function pieceFor(groups: Record<string, string | undefined>): Piece | undefined {
     const { variable, name } = groups;
-    if (groups.escape) return written.slice(1);
+    const index = groups.index ?? groups.position;
+    if (groups.escape) return "$";
     if (variable) {
       const value = variableNamed(invocation.variables, variable);
       return value === undefined ? undefined : { text: value, words: [value], isArgument: false };
     }
     if (name)
       return argument(words[invocation.argumentNames.indexOf(name)]) ?? { text: "", words: [], isArgument: true };
-    const index = groups.index ?? groups.position;
     return index ? argument(words[Number(index)]) : { text: invocation.arguments, words, isArgument: true };
   }
 
   const pieces: Piece[] = [];
   let done = 0;
   for (const match of text.matchAll(placeholderPattern(invocation.argumentNames))) {
-    pieces.push(text.slice(done, match.index), pieceFor(match[0], match.groups ?? {}) ?? match[0]);
+    pieces.push(text.slice(done, match.index), pieceFor(match.groups ?? {}) ?? match[0]);
     done = match.index + match[0].length;
   }
   return [...pieces, text.slice(done)];

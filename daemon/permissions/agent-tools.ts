@@ -28,8 +28,6 @@ export function agentDenials(
       isUsable: names.some((name) => mayUse(agent, name)),
     })),
     ...view.tools.map(({ name }) => ({ id: name, permission: name, isUsable: mayUse(agent, name) })),
-    // 2.x reaches the user's own servers only through this tool.
-    ...(agent.tools ? [{ id: "execute", permission: "execute", isUsable: servers.some(isServerUsable) }] : []),
   ];
   const usable = new Set(tools.filter(({ isUsable }) => isUsable).map(({ permission }) => permission));
   const denied = tools.filter(({ isUsable }) => !isUsable);
@@ -41,6 +39,7 @@ export function agentDenials(
   const permissions = denied.map(({ permission }) => permission).filter((permission) => !usable.has(permission));
   return {
     deniedPermissions: [...new Set(permissions), ...deniedServers.map(({ host: prefix }) => `${prefix}*`)],
-    deniedTools: denied.map(({ id }) => id),
+    // 2.x reaches the user's own servers only through `execute`. Denying its permission would expose what it wraps.
+    deniedTools: [...denied.map(({ id }) => id), ...(agent.tools && usableServers.length === 0 ? ["execute"] : [])],
   };
 }

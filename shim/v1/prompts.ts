@@ -79,7 +79,7 @@ async function onMessage(bridge: Bridge, port: Port, message: UserMessage, parts
   const session = await bridge.session(message.sessionID);
   const track = trackOf(session);
   const { command } = track;
-  track.command = undefined;
+  Object.assign(track, { command: undefined, steps: 0 });
   await applyAgent(bridge, port, session, message);
   if (parts.some(({ metadata }) => metadata?.[OWN_PROMPT])) return;
 
@@ -101,7 +101,7 @@ async function onMessage(bridge: Bridge, port: Port, message: UserMessage, parts
   addContext(parts, message, admission.context);
 }
 
-async function onStep(bridge: Bridge, messages: Message[]): Promise<void> {
+async function onStep(bridge: Bridge, port: Port, messages: Message[]): Promise<void> {
   const id = messages[0]?.info.sessionID;
   if (!id) return;
   const session = await bridge.session(id);
@@ -110,6 +110,9 @@ async function onStep(bridge: Bridge, messages: Message[]): Promise<void> {
   if (session.compaction && !session.compaction.finished) return;
   Object.assign(track, { messages, ending: undefined, lastText: "" });
   await reportFailedCalls(bridge, session, messages);
+  // At its limit 1.x only asks the model to stop. A subagent that goes on regardless is ended.
+  const limit = session.parent && port.injected?.agents.find(({ name }) => name === session.agent)?.steps;
+  if (limit && ++track.steps > limit) session.halt ??= `${session.agent} has reached its limit of ${limit} turns.`;
 }
 
 export function promptHooks(bridge: Bridge, port: Port): Hooks {
@@ -118,7 +121,7 @@ export function promptHooks(bridge: Bridge, port: Port): Hooks {
       trackOf(await bridge.session(sessionID)).command = { name: command, arguments: args };
     },
     "chat.message": (_input, { message, parts }) => onMessage(bridge, port, message, parts as Part[]),
-    "experimental.chat.messages.transform": (_input, { messages }) => onStep(bridge, messages as Message[]),
+    "experimental.chat.messages.transform": (_input, { messages }) => onStep(bridge, port, messages as Message[]),
     "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
       const [first] = system;
       if (!sessionID || !first?.includes(ENVIRONMENT_BLOCK)) return;

@@ -10,6 +10,8 @@ export interface Track {
   /** Those of the turn's last model request. */
   messages?: Message[];
   lastText: string;
+  /** Model requests since the last prompt. */
+  steps: number;
   /** Why the turn is ending early: an error, or without one an interruption. */
   ending?: { error?: EventOf<"abort">["error"] };
   /** The Stop hooks are running, or a continuation of theirs is. */
@@ -25,7 +27,7 @@ export interface Track {
 const tracks = new WeakMap<Session, Track>();
 
 export function trackOf(session: Session): Track {
-  const track = tracks.get(session) ?? { lastText: "", additions: new Map() };
+  const track = tracks.get(session) ?? { lastText: "", steps: 0, additions: new Map() };
   tracks.set(session, track);
   return track;
 }

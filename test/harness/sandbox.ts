@@ -1,5 +1,5 @@
 // A throwaway home and project, with an environment that holds nothing of this machine's.
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { rgPath } from "@vscode/ripgrep";
@@ -157,4 +157,15 @@ export class Sandbox {
     await this.daemon(["stop"], { cwd: this.root });
     rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }
+}
+
+/** The values are YAML as they stand. */
+export function markdown(fields: Record<string, string>, body: string) {
+  const lines = Object.entries(fields).map(([key, value]) => `${key}: ${value}\n`);
+  return `---\n${lines.join("")}---\n${body}\n`;
+}
+
+/** A process that has ended but that nobody has reaped does not count. */
+export function isRunning(pid: number) {
+  return /^[^Z]/.test(spawnSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }).stdout.trim());
 }

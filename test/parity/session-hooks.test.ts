@@ -141,7 +141,9 @@ describe.each(ALL_HOSTS)("session hooks on %s", (kind) => {
       const messages = raw
         .trim()
         .split("\n")
-        .flatMap((line) => JSON.parse(line).message ?? []);
+        .map((line) => JSON.parse(line))
+        .filter(({ type }) => type === "user" || type === "assistant")
+        .map(({ message }) => message);
       expect(raw).toContain('"role":"assistant"');
       expect(messages).toMatchObject([
         { role: "user", content: "TYPED-TEXT" },
@@ -244,6 +246,8 @@ describe.each(ALL_HOSTS)("session hooks on %s", (kind) => {
       return isByTool ? call("StructuredOutput", { ...verdict }) : JSON.stringify(verdict);
     };
 
+    const judged = () => rig.model.sideRequests.find(({ text }) => text.includes("JUDGE-THIS"))!;
+
     test("http gets the payload and the allowed variables, and its reply is the output", async () => {
       const { url, received } = await serve(200, deny);
       const headers = { "x-lang": "${LANG}", "x-home": "[$HOME]" };
@@ -270,7 +274,7 @@ describe.each(ALL_HOSTS)("session hooks on %s", (kind) => {
       rig.model.aside = judge({ ok: false, reason: "MODEL-SAYS-NO" });
       const turn = await rig.host.send("go", [bash("touch judged")]);
       expect(exists("judged")).toBe(false);
-      expect(rig.model.sideRequests.at(-1)!.text).toContain("touch judged");
+      expect(judged().text).toContain("touch judged");
       expect(turn.last.toolResults[0]).toContain("MODEL-SAYS-NO");
       expect(log()).toHaveLength(1);
     });
@@ -280,7 +284,7 @@ describe.each(ALL_HOSTS)("session hooks on %s", (kind) => {
       rig.model.aside = judge({ ok: true, reason: "Fine." });
       const turn = await rig.host.send("TYPED-EARLIER");
       expect(turn.requests).toHaveLength(1);
-      expect(rig.model.sideRequests.at(-1)!.text).toContain("TYPED-EARLIER");
+      expect(judged().text).toContain("TYPED-EARLIER");
     });
 
     test("an agent hook has tools, and its no blocks", async () => {
@@ -288,7 +292,7 @@ describe.each(ALL_HOSTS)("session hooks on %s", (kind) => {
       rig.model.aside = judge({ ok: false, reason: "AGENT-SAYS-NO" });
       await rig.host.send("go", [bash("touch inspected")]);
       expect(exists("inspected")).toBe(false);
-      const { tools } = rig.model.sideRequests.find(({ text }) => text.includes("JUDGE-THIS"))!;
+      const { tools } = judged();
       if (kind === "claude") expect(tools).toContain("Read");
       else expect(tools.toSorted()).toEqual(["glob", "grep", "read"]);
     });

@@ -166,9 +166,19 @@ describe.each(ALL_HOSTS)("tool hooks on %s", (kind) => {
     });
 
     test("an unknown event or handler type leaves its siblings running", async () => {
-      hooks({ NoSuchEvent: on("", record), PreToolUse: on("Bash", { type: "telepathy" }, refuse("STILL-HERE")) });
+      hooks({
+        NoSuchEvent: on("", record),
+        Stop: on("", { type: "telepathy" }),
+        PreToolUse: on("Bash", refuse("STILL-HERE")),
+      });
       const turn = await rig.host.send("go", [bash("true")]);
       expect(turn.last.toolResults[0]).toContain("STILL-HERE");
+    });
+
+    test("a guard beside an unknown handler holds in OpenCode, where Claude Code drops it", async () => {
+      hooks({ PreToolUse: on("Bash", { type: "telepathy" }, refuse("NO")) });
+      await rig.host.send("go", [bash("touch beside-unknown")]);
+      expect(exists("beside-unknown")).toBe(kind === "claude");
     });
   });
 
