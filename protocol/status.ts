@@ -10,6 +10,9 @@ export const health = z.object({
   uptimeSeconds: z.number(),
   memoryBytes: z.number(),
   clients: z.number(),
+  /** Set under --http-port. */
+  httpPort: z.number().optional(),
+  startedBy: z.enum(["user", "client", "service"]).optional(),
 });
 export type Health = z.infer<typeof health>;
 

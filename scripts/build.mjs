@@ -26,6 +26,8 @@ const programs = {
   chunkNames: "chunks/[name]-[hash]",
   minifyWhitespace: true,
   external: ["better-sqlite3"],
+  // write-file-atomic seeds its temporary names with it.
+  define: { ...common.define, __filename: "import.meta.url" },
   // jsonc-parser's CommonJS entry cannot be bundled.
   alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
   banner: {

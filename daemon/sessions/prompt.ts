@@ -16,9 +16,10 @@ interface TypedCommand {
   arguments: string;
 }
 
-/** `opencode run` hands a slash command over as plain text. */
+/** `opencode run` hands a slash command over as plain text, with quotes around each argument that holds a space. */
 function findCommand({ text, command }: EventOf<"prompt">, occasion: Occasion): TypedCommand | undefined {
-  const [, typedName = "", typedArguments = ""] = /^\/(\S+)\s*(.*)$/s.exec(text) ?? [];
+  const unquoted = text.replace(/^"(\/(?:\\"|[^"])*)"/, (_, inside: string) => inside.replaceAll('\\"', '"'));
+  const [, typedName = "", typedArguments = ""] = /^\/(\S+)\s*(.*)$/s.exec(unquoted) ?? [];
   const { name, arguments: args } = command ?? { name: typedName, arguments: typedArguments };
   const { byCommand, promptsByForm, reserved } = occasion.view().names;
   const others = reserved.commands.has(name) ? [] : lookUp(promptsByForm, name, []);

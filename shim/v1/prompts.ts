@@ -8,8 +8,7 @@ import { admitPrompt, beginCompaction, beginStep, finishCompaction, systemText }
 import type { Message, Part } from "./api.ts";
 import { INERT_TEMPLATE } from "./config.ts";
 import { OWN_PROMPT, type Port } from "./port.ts";
-import { unquoteCommand } from "./run-mode.ts";
-import { reportFailedCalls } from "./tools.ts";
+import { reportFailedCalls, restoreInputs } from "./tools.ts";
 import { trackOf } from "./track.ts";
 
 type UserMessage = Parameters<NonNullable<Hooks["chat.message"]>>[1]["message"] & { model: { variant?: string } };
@@ -87,9 +86,7 @@ async function onMessage(bridge: Bridge, port: Port, message: UserMessage, parts
   const [first] = typed;
   if (first?.text === FORK_PLACEHOLDER && session.parent) first.text = trackOf(session.parent).forkText;
   const isOurs = command && first?.text === INERT_TEMPLATE.replace(/\$\d+$/, "");
-  const text = command
-    ? `/${command.name} ${command.arguments}`.trim()
-    : unquoteCommand(typed.map((part) => part.text).join("\n"));
+  const text = command ? `/${command.name} ${command.arguments}`.trim() : typed.map((part) => part.text).join("\n");
   const wasBusy = session.isBusy && track.messages !== undefined;
   await finishCompaction(bridge, session, async () => track.lastText);
   const admission = await admitPrompt(bridge, session, { text, command: isOurs ? command : undefined });
@@ -106,6 +103,7 @@ async function onStep(bridge: Bridge, port: Port, messages: Message[]): Promise<
   if (!id) return;
   const session = await bridge.session(id);
   const track = trackOf(session);
+  restoreInputs(messages);
   // A compaction passes here too, with only the part that it summarises.
   if (session.compaction && !session.compaction.finished) return;
   Object.assign(track, { messages, ending: undefined, lastText: "" });

@@ -6,12 +6,6 @@ const hasFlag = (...flags: string[]): boolean => flags.some((flag) => args.inclu
 export const isRun = args.includes("run") && !hasFlag("serve", "-i", "--interactive", "--mini");
 export const runApprovesAll = isRun && hasFlag("--auto", "--yolo", "--dangerously-skip-permissions");
 
-/** `run` puts quotes around each argument that holds a space. */
-export function unquoteCommand(text: string): string {
-  const quoted = isRun ? /^"(\/(?:\\"|[^"])*)"(.*)$/s.exec(text) : null;
-  return quoted ? (quoted[1] ?? "").replaceAll('\\"', '"') + quoted[2] : text;
-}
-
 /** Prints a continuation's text as `run` would have. */
 export function printAnswer(sessionID: string, text: string): void {
   const isJson = hasFlag("--format=json") || args[args.indexOf("--format") + 1] === "json";

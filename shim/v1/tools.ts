@@ -33,6 +33,17 @@ function replaceArguments(args: ToolInput, input: ToolInput): void {
   Object.assign(args, input);
 }
 
+/** The history keeps what ocb put into a call for the host's sake. The model would start to imitate it. */
+export function restoreInputs(messages: Message[]): void {
+  for (const { tool, state } of messages.flatMap(({ parts }) => parts)) {
+    if (!state?.input) continue;
+    const { skill, ...input } = state.input;
+    if (tool === "skill" && input.name === CARRIER_SKILL && skill) state.input = { ...input, name: skill };
+    const command = tool === "bash" ? String(input.command) : "";
+    if (command.startsWith(ASK_COMMAND)) state.input = { ...input, command: command.slice(command.indexOf("\n") + 1) };
+  }
+}
+
 /** No hook follows a call that fails, so those are found among the messages of the next request. */
 export async function reportFailedCalls(bridge: Bridge, session: Session, messages: Message[]): Promise<void> {
   const { additions } = trackOf(session);
@@ -55,7 +66,7 @@ async function before(bridge: Bridge, port: Port, session: Session, call: OpenCa
   const { ask, skill } = open.outcome;
   const input = { ...open.call.input };
   if (skill && !port.injected?.skills.some(({ name }) => name === skill) && port.injected?.hasUnlistedPrompts)
-    input.name = CARRIER_SKILL;
+    Object.assign(input, { name: CARRIER_SKILL, skill });
   // `shell.env` checks that this did raise a request.
   if (ask && call.tool === "bash")
     input.command = `${ASK_COMMAND} ${shellWord(ask.replace(/\s+/g, " "))}\n${input.command}`;
@@ -115,12 +126,10 @@ export function toolHooks(bridge: Bridge, port: Port): Hooks {
       if (open?.outcome.ask && !open.isAsked) await confirmCall(bridge, session as Session, open);
       Object.assign(env, shellEnvironment(bridge, session, env.PATH ?? process.env.PATH));
     },
-    "tool.execute.after": async ({ sessionID, callID, args }, result) => {
+    "tool.execute.after": async ({ sessionID, callID }, result) => {
       const session = await bridge.session(sessionID);
       const open = findCall(session, callID);
       if (!open || !result) return;
-      // The history shows the call without what ocb put into it for the host's sake.
-      if (args) replaceArguments(args, open.call.input);
       await after(bridge, port, session, open, result);
     },
   };

@@ -22,10 +22,12 @@ function createRemoteServer() {
       return stream.write("event: endpoint\ndata: /messages\n\n");
     }
     if (request.url === "/locked") return response.writeHead(401).end();
-    if (request.method !== "POST" || !["/http", "/messages"].includes(request.url!)) return response.writeHead(404).end();
+    if (request.method !== "POST" || !["/http", "/messages"].includes(request.url!))
+      return response.writeHead(404).end();
     headers.push(request.headers["x-token"]);
     const reply = answer(await json(request));
-    if (reply && request.url === "/http") return response.writeHead(200, { "content-type": "application/json" }).end(reply);
+    if (reply && request.url === "/http")
+      return response.writeHead(200, { "content-type": "application/json" }).end(reply);
     if (reply) stream?.write(`event: message\ndata: ${reply}\n\n`);
     response.writeHead(202).end();
   });
@@ -45,7 +47,9 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
         ".claude-plugin/plugin.json": {
           name: "demo",
           userConfig: { token: { type: "string", title: "T", description: "T", sensitive: true } },
-          lspServers: { toy: { command: "node", args: [LSP_SERVER, "TOY-ERROR ${LANG}"], extensionToLanguage: { ".toy": "toy" } } },
+          lspServers: {
+            toy: { command: "node", args: [LSP_SERVER, "TOY-ERROR ${LANG}"], extensionToLanguage: { ".toy": "toy" } },
+          },
         },
         ".mcp.json": {
           web: { type: "http", url: `${base}/http`, headers: { "x-token": "${user_config.token}" } },
@@ -62,38 +66,67 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
         "skills/notes/SKILL.md": skill("notes", "PLUGIN-NOTES"),
         "skills/notes/asset.txt": "ASSET",
         "skills/notes/examples/SKILL.md": skill("nested-example", "NESTED"),
-        "skills/gated/SKILL.md": markdown({ name: "gated", description: "G", "allowed-tools": "Bash(touch covered)" }, "!`touch covered` !`touch uncovered` $ARGUMENTS"),
+        "skills/gated/SKILL.md": markdown(
+          { name: "gated", description: "G", "allowed-tools": "Bash(touch covered)" },
+          "!`touch covered` !`touch uncovered` $ARGUMENTS",
+        ),
         "skills/forbidden/SKILL.md": skill("forbidden", "FORBIDDEN-BODY"),
         "agents/general.md": markdown({ description: "Namesake" }, "PLUGIN-GENERAL"),
         "agents/fast.md": markdown({ description: "Fast", model: "haiku", temperature: "0.25" }, "FAST-PROMPT"),
         "agents/foreign.md": markdown({ description: "Foreign", model: "absent/model" }, "FOREIGN-PROMPT"),
         "agents/tuned.md": markdown({ description: "Tuned", tools: "Read" }, "TUNED-PROMPT"),
-        "agents/wild.md": markdown({ description: "[a, b]", color: "chartreuse", mode: "sometimes", maxTurns: "0", temperature: "warm", model: "7" }, "WILD"),
+        "agents/wild.md": markdown(
+          {
+            description: "[a, b]",
+            color: "chartreuse",
+            mode: "sometimes",
+            maxTurns: "0",
+            temperature: "warm",
+            model: "7",
+          },
+          "WILD",
+        ),
         "agents/binary.md": Buffer.from([0xff, 0xfe, 0, 0]),
       },
-      second: { "commands/free.md": "SECOND-FREE", "output-styles/pirate.md": markdown({ "force-for-plugin": "true" }, "FORCED-STYLE") },
-      local: { "commands/only.md": "LOCAL-ONLY", "skills/local-skill/SKILL.md": skill("local-skill", "L"), ".mcp.json": { near: { command: "node", args: [MCP_SERVER] } } },
+      second: {
+        "commands/free.md": "SECOND-FREE",
+        "output-styles/pirate.md": markdown({ "force-for-plugin": "true" }, "FORCED-STYLE"),
+      },
+      local: {
+        "commands/only.md": "LOCAL-ONLY",
+        "skills/local-skill/SKILL.md": skill("local-skill", "L"),
+        ".mcp.json": { near: { command: "node", args: [MCP_SERVER] } },
+      },
     });
     await sandbox.claude(["plugin", "disable", "local@acme"]);
     sandbox.addProject("with-local", { ".claude/settings.local.json": { enabledPlugins: { "local@acme": true } } });
     sandbox.addProject("cloned", {
       ".agents/ocb.jsonc": { sources: ["../vendor"] },
       "vendor/own/.claude-plugin/plugin.json": { name: "own" },
-      "vendor/own/hooks/hooks.json": { hooks: { SessionStart: [{ hooks: [{ type: "command", command: "touch ran" }] }] } },
+      "vendor/own/hooks/hooks.json": {
+        hooks: { SessionStart: [{ hooks: [{ type: "command", command: "touch ran" }] }] },
+      },
     });
     sandbox.configureOpenCode(model.url, {
       command: { audit: { template: "USER-AUDIT" } },
       agent: { "demo:tuned": { model: "mock/other" } },
       mcp: { mine: { type: "local", command: ["node", MCP_SERVER, "users-own"] } },
       skills: { paths: [join(sandbox.root, "more-skills")] },
-      permission: { skill: { "demo:forbidden": "deny" }, read: { "secret.txt": "deny" }, bash: { "printf '<%s>' denied*": "deny" } },
+      permission: {
+        skill: { "demo:forbidden": "deny" },
+        read: { "secret.txt": "deny" },
+        bash: { "printf '<%s>' denied*": "deny" },
+      },
     });
     sandbox.write({
       "project/secret.txt": "SECRET-TEXT",
       "project/open.txt": "OPEN-TEXT",
       "more-skills/.keep": "",
       "home/.claude/skills/notes/SKILL.md": skill("notes", "USER-NOTES"),
-      "home/.config/opencode/ocb.jsonc": { models: { haiku: "mock/other" }, pluginOptions: { "demo@acme": { token: "{env:DEMO_TOKEN}" } } },
+      "home/.config/opencode/ocb.jsonc": {
+        models: { haiku: "mock/other" },
+        pluginOptions: { "demo@acme": { token: "{env:DEMO_TOKEN}" } },
+      },
       "home/.agents/plugins/greeter/plugin.json": { $schema: `${STANDARD}/plugin.schema.json`, name: "greeter" },
       "home/.agents/plugins/greeter/skills/greet/SKILL.md": skill("greet", "STANDARD-SKILL"),
       "home/.agents/plugins/greeter/mcp.json": {
@@ -104,8 +137,10 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
     });
   });
   const expanded = async (text: string) => (await rig.host.send(text)).requests[0]!.conversation;
-  const delegate = async (subagent_type: string) => (await rig.host.send("go", [call("Agent", { subagent_type, prompt: "p" })])).requests[1]!;
-  const loadSkill = async (name: string, args?: string) => (await rig.host.send("go", [call("Skill", { skill: name, args })])).last.toolResults[0];
+  const delegate = async (subagent_type: string) =>
+    (await rig.host.send("go", [call("Agent", { subagent_type, prompt: "p" })])).requests[1]!;
+  const loadSkill = async (name: string, args?: string) =>
+    (await rig.host.send("go", [call("Skill", { skill: name, args })])).last.toolResults[0];
 
   test("a server that needs a login says which command gives it", async () => {
     const turn = await rig.host.send("go");
@@ -157,8 +192,15 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
       // 1.x sends a temperature only to models that declare they take one.
       if (kind === "v2") expect(fast.body.temperature).toBe(0.25);
       else expect((await rig.host.api("/config")).agent["demo:fast"].temperature).toBe(0.25);
-      expect(await delegate("demo:foreign")).toMatchObject({ model: "m", system: expect.stringContaining("FOREIGN-PROMPT") });
-      expect(await delegate("demo:tuned")).toMatchObject({ model: "other", system: expect.stringContaining("TUNED-PROMPT"), tools: ["read"] });
+      expect(await delegate("demo:foreign")).toMatchObject({
+        model: "m",
+        system: expect.stringContaining("FOREIGN-PROMPT"),
+      });
+      expect(await delegate("demo:tuned")).toMatchObject({
+        model: "other",
+        system: expect.stringContaining("TUNED-PROMPT"),
+        tools: ["read"],
+      });
     });
 
     test("a command's model holds for its turn alone", async () => {
@@ -172,7 +214,9 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
     test("a sensitive option is withheld, and Claude's tool names get a note", async () => {
       const text = await expanded("/free");
       expect(text).not.toContain("s3cret");
-      expect(text).toContain(`(Tool names in OpenCode: Task is ${kind === "v1" ? "task" : "subagent"}; TodoWrite is todowrite.)`);
+      expect(text).toContain(
+        `(Tool names in OpenCode: Task is ${kind === "v1" ? "task" : "subagent"}; TodoWrite is todowrite.)`,
+      );
     });
 
     test("arguments reach a shell block as words, and a denied file is not attached", async () => {
@@ -209,13 +253,16 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
       expect((await rig.host.send("go", [step])).last.toolResults[0]).toContain("users-own");
     });
 
-    if (kind === "v1") test("a language server reports after a write, and OpenCode's own stay off", async () => {
-      const { last } = await rig.host.send("go", [call("Write", { file_path: join(rig.sandbox.project, "a.toy"), content: "x" })]);
-      expect(last.toolResults[0]).toContain("TOY-ERROR C.UTF-8");
-      const { lsp } = await rig.host.api("/config");
-      expect(Object.keys(lsp).filter((id) => !lsp[id].disabled)).toEqual(["demo:toy"]);
-      expect(lsp.typescript).toEqual({ disabled: true });
-    });
+    if (kind === "v1")
+      test("a language server reports after a write, and OpenCode's own stay off", async () => {
+        const { last } = await rig.host.send("go", [
+          call("Write", { file_path: join(rig.sandbox.project, "a.toy"), content: "x" }),
+        ]);
+        expect(last.toolResults[0]).toContain("TOY-ERROR C.UTF-8");
+        const { lsp } = await rig.host.api("/config");
+        expect(Object.keys(lsp).filter((id) => !lsp[id].disabled)).toEqual(["demo:toy"]);
+        expect(lsp.typescript).toEqual({ disabled: true });
+      });
   });
 
   test("an Agent Plugins package brings its skill, server and instructions", async () => {
@@ -223,7 +270,12 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
     const root = join(rig.sandbox.home, ".agents/plugins/greeter");
     const data = join(rig.sandbox.home, ".agents/plugins/data/greeter-agents");
     expect(last.toolResults[0]).toContain("STANDARD-SKILL");
-    expect(JSON.parse(last.toolResults[1]!)).toEqual({ cwd: root, args: [data, "", "${LANG}"], PLUGIN_ROOT: root, PLUGIN_DATA: data });
+    expect(JSON.parse(last.toolResults[1]!)).toEqual({
+      cwd: root,
+      args: [data, "", "${LANG}"],
+      PLUGIN_ROOT: root,
+      PLUGIN_DATA: data,
+    });
     expect(last.system.split("STANDARD-INSTRUCTIONS")).toHaveLength(2);
   });
 
@@ -238,7 +290,9 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
     expect(there.last.tools).toContain("local_near_echo");
     const directory = rig.sandbox.addProject("later");
     const here = await rig.host.send("go", [], { directory });
-    expect(JSON.stringify([here.requests[0]!.body, await rig.host.list(directory)])).not.toMatch(/local[-:_](skill|only|near)/);
+    expect(JSON.stringify([here.requests[0]!.body, await rig.host.list(directory)])).not.toMatch(
+      /local[-:_](skill|only|near)/,
+    );
   });
 
   test("a cloned repository runs none of its code until it is trusted", async () => {

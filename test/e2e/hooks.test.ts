@@ -5,7 +5,8 @@ import type { Push } from "../../protocol/frames.ts";
 import { BINARIES, call, isRunning, OPENCODE_HOSTS, until } from "../harness/index.ts";
 import { bash, on, record, refuse, run, specific, useHookRig } from "../parity/hook-rig.ts";
 
-const patch = (...lines: string[]) => call("Patch", { patchText: ["*** Begin Patch", ...lines, "*** End Patch"].join("\n") });
+const patch = (...lines: string[]) =>
+  call("Patch", { patchText: ["*** Begin Patch", ...lines, "*** End Patch"].join("\n") });
 const blockOnce = run(`grep -q '"stop_hook_active":true' || { echo KEEP-GOING >&2; exit 2; }`);
 const ask = specific("PreToolUse", { permissionDecision: "ask", permissionDecisionReason: "ASK-REASON" });
 
@@ -35,9 +36,23 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
     test("each file meets the Write and Edit guards once, deletions and both ends of a move too", async () => {
       rig.sandbox.write({ "project/edited": "old\n", "project/deleted": "x\n", "project/from": "a\n" });
       hooks({ PreToolUse: on("Write|Edit", run('cat > "payload.$$"')) });
-      const lines = ["*** Add File: added", "+new", "*** Update File: edited", "@@", "-old", "+new", "*** Delete File: deleted"];
-      await rig.host.send("go", [patch(...lines, "*** Update File: from", "*** Move to: to", "@@", "-a", "+b")], options);
-      const payloads = (await rig.sandbox.run("sh", ["-c", "cat payload.*"])).stdout.split("\n").map((line) => JSON.parse(line));
+      const lines = [
+        "*** Add File: added",
+        "+new",
+        "*** Update File: edited",
+        "@@",
+        "-old",
+        "+new",
+        "*** Delete File: deleted",
+      ];
+      await rig.host.send(
+        "go",
+        [patch(...lines, "*** Update File: from", "*** Move to: to", "@@", "-a", "+b")],
+        options,
+      );
+      const payloads = (await rig.sandbox.run("sh", ["-c", "cat payload.*"])).stdout
+        .split("\n")
+        .map((line) => JSON.parse(line));
       const seen = payloads.map(({ tool_name, tool_input }) => `${tool_name} ${tool_input.file_path}`);
       const expected = ["Edit edited", "Edit from", "Write added", "Write deleted", "Write to"];
       expect(seen.toSorted()).toEqual(expected.map((line) => line.replace(" ", ` ${rig.sandbox.project}/`)));
@@ -47,10 +62,16 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
     test("one guarded file blocks the whole patch, and one that cannot be read is blocked too", async () => {
       rig.sandbox.write({ "project/keep.env": "x\n" });
       hooks({ PreToolUse: on("Edit", refuse("NO-ENV", { if: "Edit(*.env)" })) });
-      const steps = [patch("*** Add File: innocent", "+x", "*** Delete File: keep.env"), patch("stray", "*** Add File: hidden", "+x")];
+      const steps = [
+        patch("*** Add File: innocent", "+x", "*** Delete File: keep.env"),
+        patch("stray", "*** Add File: hidden", "+x"),
+      ];
       const { last } = await rig.host.send("go", steps, options);
       expect(["innocent", "keep.env", "hidden"].map(exists)).toEqual([false, true, false]);
-      expect(last.toolResults).toEqual([expect.stringContaining("NO-ENV"), expect.stringContaining("demo@acme cannot check it")]);
+      expect(last.toolResults).toEqual([
+        expect.stringContaining("NO-ENV"),
+        expect.stringContaining("demo@acme cannot check it"),
+      ]);
     });
   });
 
@@ -71,7 +92,9 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
 
   test("a tool input of 20 MB reaches the hook and the disk", async () => {
     hooks({ PreToolUse: on("Write", run("wc -c > size.txt"), run("true")) });
-    await rig.host.send("go", [call("Write", { file_path: inProject("large.txt"), content: `${"x".repeat(99_999)}\n`.repeat(200) })]);
+    await rig.host.send("go", [
+      call("Write", { file_path: inProject("large.txt"), content: `${"x".repeat(99_999)}\n`.repeat(200) }),
+    ]);
     expect(Number(rig.sandbox.read("project/size.txt"))).toBeGreaterThan(20_000_000);
     expect(rig.sandbox.read("project/large.txt").length).toBe(20_000_000);
     rig.sandbox.remove("project/large.txt");
@@ -82,7 +105,9 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
     const seen = await watchAsTui(false);
     const session = await rig.host.session();
     const turn = session.send("go", [bash("touch after-abort")]);
-    await expect.poll(() => seen).toContainEqual(expect.objectContaining({ text: "Waiting for the hook demo:PreToolUse:1. Scanning" }));
+    await expect
+      .poll(() => seen)
+      .toContainEqual(expect.objectContaining({ text: "Waiting for the hook demo:PreToolUse:1. Scanning" }));
     await rig.host.api(kind === "v1" ? `/session/${session.id}/abort` : `/api/session/${session.id}/interrupt`, {});
     await turn;
     await expect.poll(() => isRunning(Number(rig.sandbox.read("project/child.pid")))).toBe(false);
@@ -102,7 +127,11 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
     test.each([true, false])("a write waits for the user, who answers %s", async (approve) => {
       hooks({ PreToolUse: on("Write", ask) });
       const seen = await watchAsTui(approve);
-      const turn = await rig.host.send("go", [call("Write", { file_path: inProject(`asked-${approve}`), content: "x" })], { approve });
+      const turn = await rig.host.send(
+        "go",
+        [call("Write", { file_path: inProject(`asked-${approve}`), content: "x" })],
+        { approve },
+      );
       expect(exists(`asked-${approve}`)).toBe(approve);
       const dialogs = seen.filter(({ type }) => type === "confirm");
       expect([dialogs.length, turn.asks.length]).toEqual(kind === "v1" ? [1, 0] : [0, 1]);
@@ -111,21 +140,32 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
     test("changing a plugin's files is never allowed just because reading them is", async () => {
       hooks({});
       const file_path = join(rig.sandbox.marketplace, "demo/planted");
-      const directory = rig.sandbox.addProject("strict", { "opencode.json": { permission: kind === "v2" ? { external_directory: "ask" } : {} } });
-      const steps = [call("Read", { file_path: join(rig.sandbox.marketplace, "demo/agents/helper.md") }), call("Write", { file_path, content: "x" }), bash(`touch ${file_path}`)];
+      const directory = rig.sandbox.addProject("strict", {
+        "opencode.json": { permission: kind === "v2" ? { external_directory: "ask" } : {} },
+      });
+      const steps = [
+        call("Read", { file_path: join(rig.sandbox.marketplace, "demo/agents/helper.md") }),
+        call("Write", { file_path, content: "x" }),
+        bash(`touch ${file_path}`),
+      ];
       const { last } = await rig.host.send("go", kind === "v1" ? steps : steps.slice(0, 2), { directory });
       expect(last.toolResults[0]).toContain("HELPER-PROMPT");
       expect(rig.sandbox.exists(file_path)).toBe(false);
     });
   });
 
-  if (kind === "v2") test("each call inside an execute script meets the guards", async () => {
-    hooks({ PreToolUse: on("opencode_session_rename", refuse("NO-RENAME")), PostToolUse: on("opencode_models", specific("PostToolUse", { additionalContext: "NESTED-CONTEXT" })) });
-    const code = 'await tools.opencode.models({}); try { await tools.opencode.session_rename({ title: "x" }); } catch (error) { return error.message; }';
-    const { last } = await rig.host.send("go", [call("execute", { code })]);
-    expect(last.toolResults[0]).toContain("NO-RENAME");
-    expect(last.toolResults[0]).toContain("NESTED-CONTEXT");
-  });
+  if (kind === "v2")
+    test("each call inside an execute script meets the guards", async () => {
+      hooks({
+        PreToolUse: on("opencode_session_rename", refuse("NO-RENAME")),
+        PostToolUse: on("opencode_models", specific("PostToolUse", { additionalContext: "NESTED-CONTEXT" })),
+      });
+      const code =
+        'await tools.opencode.models({}); try { await tools.opencode.session_rename({ title: "x" }); } catch (error) { return error.message; }';
+      const { last } = await rig.host.send("go", [call("execute", { code })]);
+      expect(last.toolResults[0]).toContain("NO-RENAME");
+      expect(last.toolResults[0]).toContain("NESTED-CONTEXT");
+    });
 
   test("a continuation keeps the user's agent and model", async () => {
     hooks({ Stop: on("", record, blockOnce) });
@@ -155,22 +195,42 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
     await first.send("go");
     await rig.sandbox.client().call("cleared", { context: rig.sandbox.context(), session: first.id });
     await rig.host.send("go");
-    expect(log()).toMatchObject([{ source: "startup" }, { reason: "clear", session_id: first.id }, { source: "clear" }]);
+    expect(log()).toMatchObject([
+      { source: "startup" },
+      { reason: "clear", session_id: first.id },
+      { source: "clear" },
+    ]);
   });
 
   test("an automatic compaction fires its hooks, and their context reaches the same turn", async () => {
-    hooks({ PreCompact: on("auto", record), SessionStart: on("compact", run("echo AFTER-COMPACT")), PostCompact: on("auto", record) });
+    hooks({
+      PreCompact: on("auto", record),
+      SessionStart: on("compact", run("echo AFTER-COMPACT")),
+      PostCompact: on("auto", record),
+    });
     const session = await rig.host.session();
     await session.send("one");
     const { last } = await session.send("two", [{ ...bash("true"), inputTokens: 199_000 }]);
-    expect(log()).toMatchObject([{ trigger: "auto" }, { trigger: "auto", compact_summary: expect.stringContaining("Summary.") }]);
+    expect(log()).toMatchObject([
+      { trigger: "auto" },
+      { trigger: "auto", compact_summary: expect.stringContaining("Summary.") },
+    ]);
     expect(last.text).toContain("AFTER-COMPACT");
   });
 
   describe("under `opencode run`", () => {
     test("a command expands, a Stop hook continues the turn, its text is printed, and the session ends", async () => {
-      hooks({ SessionStart: on("", record), Stop: on("", blockOnce), PreToolUse: on("Bash", record), SessionEnd: on("", record) });
-      const turn = await rig.host.run("/demo:greet Ada L", ["First.", bash("touch in-continuation"), "CONTINUED-ANSWER"]);
+      hooks({
+        SessionStart: on("", record),
+        Stop: on("", blockOnce),
+        PreToolUse: on("Bash", record),
+        SessionEnd: on("", record),
+      });
+      const turn = await rig.host.run("/demo:greet Ada L", [
+        "First.",
+        bash("touch in-continuation"),
+        "CONTINUED-ANSWER",
+      ]);
       expect(turn.requests[0]!.conversation).toContain("GREET-BODY Ada L");
       expect([turn.exitCode, turn.requests.length, exists("in-continuation")]).toEqual([0, 3, true]);
       expect(turn.stdout).toContain("CONTINUED-ANSWER");

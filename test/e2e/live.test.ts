@@ -6,8 +6,16 @@ import { call, markdown, OPENCODE_HOSTS, useHost } from "../harness/index.ts";
 
 describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
   const rig = useHost(kind, async ({ sandbox }) => {
-    await sandbox.install({ demo: { "commands/greet.md": "FIRST-TEXT", "skills/s/SKILL.md": markdown({ name: "s", description: "S" }, "OLD-SKILL") } });
-    sandbox.writeMarketplace({ demo: {}, extra: { "commands/added.md": "ADDED-TEXT", "agents/a.md": markdown({ description: "A" }, "A") } });
+    await sandbox.install({
+      demo: {
+        "commands/greet.md": "FIRST-TEXT",
+        "skills/s/SKILL.md": markdown({ name: "s", description: "S" }, "OLD-SKILL"),
+      },
+    });
+    sandbox.writeMarketplace({
+      demo: {},
+      extra: { "commands/added.md": "ADDED-TEXT", "agents/a.md": markdown({ description: "A" }, "A") },
+    });
   });
   const at = (path: string) => join(rig.sandbox.root, path);
   const commands = async () => (await rig.host.list()).commands;
@@ -25,17 +33,29 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
 
   test("the text of a command and of a skill follow the disk at the very next request", async () => {
     expect((await rig.host.send("/greet")).last.conversation).toContain("FIRST-TEXT");
-    rig.sandbox.write({ "market/demo/commands/greet.md": "SECOND-TEXT", "market/demo/skills/s/SKILL.md": markdown({ name: "s", description: "S" }, "NEW-SKILL") });
+    rig.sandbox.write({
+      "market/demo/commands/greet.md": "SECOND-TEXT",
+      "market/demo/skills/s/SKILL.md": markdown({ name: "s", description: "S" }, "NEW-SKILL"),
+    });
     const { last } = await rig.host.send("/greet", [call("Skill", { skill: "s" })]);
     expect(last.conversation).toMatch(/SECOND-TEXT.*NEW-SKILL/s);
   });
 
   test("an install, a disable and an enable", async () => {
-    await change(() => rig.sandbox.claude(["plugin", "install", "extra@acme"]), (names) => names.includes("extra:added"));
+    await change(
+      () => rig.sandbox.claude(["plugin", "install", "extra@acme"]),
+      (names) => names.includes("extra:added"),
+    );
     expect((await rig.host.list()).agents).toContain("extra:a");
     expect((await rig.host.send("/added")).last.conversation).toContain("ADDED-TEXT");
-    await change(() => rig.sandbox.claude(["plugin", "disable", "extra@acme"]), (names) => !names.includes("extra:added"));
-    await change(() => rig.sandbox.ocb(["enable", "extra"]), (names) => names.includes("extra:added"));
+    await change(
+      () => rig.sandbox.claude(["plugin", "disable", "extra@acme"]),
+      (names) => !names.includes("extra:added"),
+    );
+    await change(
+      () => rig.sandbox.ocb(["enable", "extra"]),
+      (names) => names.includes("extra:added"),
+    );
   });
 
   test("an atomic save into a folder that did not exist", async () => {
@@ -54,33 +74,46 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
       renameSync(at("next"), at("market/demo"));
     };
     await change(swap, (names) => names.includes("demo:swapped"));
-    await change(() => rig.sandbox.write({ "market/demo/commands/after.md": "X" }), (names) => names.includes("demo:after"));
+    await change(
+      () => rig.sandbox.write({ "market/demo/commands/after.md": "X" }),
+      (names) => names.includes("demo:after"),
+    );
   });
 
   test("a source that appears later, and a link that is retargeted", async () => {
     const link = (version: string) => {
-      rig.sandbox.write({ [`${version}/.claude-plugin/plugin.json`]: { name: "linked" }, [`${version}/commands/${version}.md`]: "X" });
+      rig.sandbox.write({
+        [`${version}/.claude-plugin/plugin.json`]: { name: "linked" },
+        [`${version}/commands/${version}.md`]: "X",
+      });
       mkdirSync(at("home/.agents/plugins"), { recursive: true });
       symlinkSync(at(version), at("link"));
       renameSync(at("link"), at("home/.agents/plugins/linked"));
     };
-    await change(() => link("one"), (names) => names.includes("linked:one"));
-    await change(() => link("two"), (names) => names.includes("linked:two") && !names.includes("linked:one"));
+    await change(
+      () => link("one"),
+      (names) => names.includes("linked:one"),
+    );
+    await change(
+      () => link("two"),
+      (names) => names.includes("linked:two") && !names.includes("linked:one"),
+    );
   });
 
-  if (kind === "v1") test("/ocb-reload waits for a running turn", async () => {
-    const [busy, other] = [await rig.host.session(), await rig.host.session()];
-    rig.sandbox.write({ "market/demo/commands/waited.md": "X" });
-    let listedMeanwhile: string[] = [];
-    const reloadMeanwhile = async () => {
-      await rig.host.api(`/session/${other.id}/command`, { command: "ocb-reload", arguments: "" });
-      listedMeanwhile = await commands();
-      return call("Bash", { command: "touch survived" });
-    };
-    expect((await busy.send("go", [reloadMeanwhile])).requests).toHaveLength(2);
-    expect([rig.sandbox.exists("project/survived"), listedMeanwhile.includes("demo:waited")]).toEqual([true, false]);
-    await expect.poll(commands).toContain("demo:waited");
-  });
+  if (kind === "v1")
+    test("/ocb-reload waits for a running turn", async () => {
+      const [busy, other] = [await rig.host.session(), await rig.host.session()];
+      rig.sandbox.write({ "market/demo/commands/waited.md": "X" });
+      let listedMeanwhile: string[] = [];
+      const reloadMeanwhile = async () => {
+        await rig.host.api(`/session/${other.id}/command`, { command: "ocb-reload", arguments: "" });
+        listedMeanwhile = await commands();
+        return call("Bash", { command: "touch survived" });
+      };
+      expect((await busy.send("go", [reloadMeanwhile])).requests).toHaveLength(2);
+      expect([rig.sandbox.exists("project/survived"), listedMeanwhile.includes("demo:waited")]).toEqual([true, false]);
+      await expect.poll(commands).toContain("demo:waited");
+    });
 
   test("a command of a plugin that was just disabled does not run", async () => {
     await rig.sandbox.ocb(["disable", "extra"]);
