@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parsePeriod } from "../../daemon/recall/time.ts";
 import { recallTools } from "../../daemon/recall/tools.ts";
-import { describeTool } from "../../daemon/tools/own-tools.ts";
+import { describeTool } from "../../daemon/tools/describe.ts";
 import { Rig } from "./rig.ts";
 
 test("the six tools add little to a model request", () => {
