@@ -1,4 +1,4 @@
-import { chmodSync, cpSync, readFileSync } from "node:fs";
+import { chmodSync, cpSync, readFileSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { tuiBuildOptions } from "./build-tui.mjs";
 
@@ -35,10 +35,17 @@ const programs = {
   },
 };
 
+async function writeConfigSchema() {
+  const { outputFiles } = await build({ ...common, entryPoints: ["daemon/config/schema.ts"], write: false });
+  const { configJsonSchema } = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
+  writeFileSync("dist/ocb.schema.json", `${JSON.stringify(configJsonSchema(), null, 2)}\n`);
+}
+
 await Promise.all([
   build(programs),
   build({ ...common, entryPoints: { server: "shim/index.ts" }, minify: true }),
   build({ ...common, ...tuiBuildOptions }),
 ]);
+await writeConfigSchema();
 cpSync("shim/v1/plugin-skill", "dist/plugin-skill", { recursive: true });
 for (const command of ["ocb", "ocb-daemon"]) chmodSync(`dist/${command}.js`, 0o755);

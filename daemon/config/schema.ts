@@ -81,3 +81,7 @@ export const configSchema = z.strictObject({
 export type Config = z.output<typeof configSchema>;
 export type ConfigInput = z.input<typeof configSchema>;
 export type ConfigKey = keyof ConfigInput;
+
+export function configJsonSchema(): object {
+  return { title: "ocb config", ...z.toJSONSchema(configSchema, { io: "input", target: "draft-7" }) };
+}

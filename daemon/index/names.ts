@@ -78,11 +78,11 @@ function namePrompts(all: Unnamed<Prompt>[], style: Config["names"], reserved: R
   const commands = new Namespace(reserved.commands);
   const skills = new Namespace([...reserved.skills, ...reserved.nativeSkills.values()]);
   // Qualified names go first, so that no short or second name can take one.
+  const ownsQualified = all.map(({ qualified }) => qualified.includes(":") && skills.claim(qualified));
   const claimed = all.map(({ owner, component, qualified }) => {
     const wantsIt = style !== "short" && component.isUserInvocable && owner.plugin.name !== "";
     return wantsIt && commands.claim(qualified) ? [qualified] : [];
   });
-  const qualifiedHolders = new Namespace(reserved.skills);
   return all.map((item, position) => {
     const { owner, component: prompt, qualified } = item;
     const short = prompt.alias ?? prompt.name;
@@ -93,9 +93,9 @@ function namePrompts(all: Unnamed<Prompt>[], style: Config["names"], reserved: R
       slash.push(commands.climb(owner, short));
 
     const native = reserved.nativeSkills.get(prompt.file);
-    const isFirstOfName = qualifiedHolders.claim(qualified);
     const wantsShort = prompt.isModelInvocable && (style === "short" || (style === "both" && prompt.kind === "skill"));
-    const listed = native ?? (wantsShort || !isFirstOfName ? skills.climb(owner, short) : qualified);
+    const keepsQualified = ownsQualified[position] && (!wantsShort || short === qualified);
+    const listed = native ?? (keepsQualified ? qualified : skills.climb(owner, short));
     const forms = unique([listed, qualified, aliased, short, prompt.name, ...slash]);
     return { ...item, listed, forms, commands: slash, isNative: native !== undefined };
   });

@@ -54,8 +54,10 @@ function normalise(body: any): ModelRequest {
   return { model: body.model, system, conversation, text: `${system}\n${conversation}`, toolResults, tools, body };
 }
 
-const SUMMARY_REQUEST = /^## Objective$|create a detailed summary of the conversation/m;
+const SUMMARY_REQUEST = /^## Objective$(?!\n- Summary\.)|create a detailed summary of the conversation/m;
 const SUMMARY = "## Objective\n- Summary.";
+
+const CHUNK_LENGTH = 2_000_000;
 
 let callCount = 0;
 
@@ -70,11 +72,13 @@ async function streamOpenAi(response: ServerResponse, reply: Reply) {
     if (reply.wordDelayMs) await new Promise((resolve) => setTimeout(resolve, reply.wordDelayMs));
   }
   for (const [index, { tool, input }] of (reply.calls ?? []).entries()) {
-    const invocation = { name: tool, arguments: JSON.stringify(input) };
-    send({
-      role: "assistant",
-      tool_calls: [{ index, id: `call_${++callCount}`, type: "function", function: invocation }],
-    });
+    const call = { index, id: `call_${++callCount}`, type: "function", function: { name: tool, arguments: "" } };
+    send({ role: "assistant", tool_calls: [call] });
+    // 2.x limits the size of one event.
+    const text = JSON.stringify(input);
+    for (let start = 0; start < text.length; start += CHUNK_LENGTH) {
+      send({ tool_calls: [{ index, function: { arguments: text.slice(start, start + CHUNK_LENGTH) } }] });
+    }
   }
   const [prompt_tokens, completion_tokens] = [reply.inputTokens ?? 10, Math.max(5, words.length)];
   const usage = { prompt_tokens, completion_tokens, total_tokens: prompt_tokens + completion_tokens };

@@ -154,7 +154,10 @@ export class Sandbox {
   }
 
   async dispose() {
-    await this.daemon(["stop"], { cwd: this.root });
+    // A daemon leaves its state folder, wherever a test has put its socket.
+    const mayHaveDaemon =
+      this.env.OCB_SOCKET || this.env.XDG_STATE_HOME || existsSync(join(this.env.HOME!, ".local/state/ocb"));
+    if (mayHaveDaemon) await this.daemon(["stop"], { cwd: this.root });
     rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }
 }
