@@ -18,3 +18,6 @@ export function hostVersionProblem(version: string): string | undefined {
   const isOld = oldest && !version.startsWith("0.0.0") && version.localeCompare(oldest, "en", { numeric: true }) < 0;
   return isOld ? `ocb needs OpenCode ${oldest} or later, and this is ${version}.` : undefined;
 }
+
+/** Asked for before the model reads another project's sessions. */
+export const OTHER_PROJECTS_PERMISSION = "recall_other_projects";

@@ -1,18 +1,12 @@
 // Changes a user's JSON file and nothing else about it: comments, other fields, mode and symlinks all stay.
 import { existsSync, lstatSync, mkdirSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { applyEdits, type JSONPath, modify } from "jsonc-parser";
 import lockfile from "proper-lockfile";
 import writeFileAtomic from "write-file-atomic";
 import { UserError } from "../errors.ts";
 import { Inputs } from "./inputs.ts";
 import { type JsonObject, parseJsonObject } from "./json.ts";
-
-/** Sets a value, or removes it when `value` is undefined. Index -1 appends to a list. */
-export interface JsonEdit {
-  path: JSONPath;
-  value: unknown;
-}
+import { applyJsonEdit, type JsonEdit } from "./json-edits.ts";
 
 const MAX_LINKS = 40;
 const BOM = "\uFEFF";
@@ -45,12 +39,7 @@ export async function editJson(file: string, plan: (current: JsonObject) => Json
   const release = await lockfile.lock(target, { realpath: false, retries });
   try {
     const { text, value } = readForEdit(file);
-    const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
-    const formattingOptions = { insertSpaces: indent[0] === " ", tabSize: indent.length };
-    const edited = plan(value).reduce(
-      (current, edit) => applyEdits(current, modify(current, edit.path, edit.value, { formattingOptions })),
-      text,
-    );
+    const edited = plan(value).reduce(applyJsonEdit, text);
     if (edited === text) return false;
     if ("problem" in parseJsonObject(edited)) throw new UserError(`${file}: Cannot be edited safely. Edit it by hand.`);
     const hadBom = existsSync(target) && readFileSync(target, "utf8").startsWith(BOM);

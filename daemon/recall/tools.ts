@@ -1,11 +1,10 @@
 // The model's six recall tools, and the user's say over them.
+import { OTHER_PROJECTS_PERMISSION } from "../../protocol/host-names.ts";
 import { type RecallKind, type RecallQuery, recallInputs } from "../../protocol/recall.ts";
 import { readUserConfig } from "../config/user-config.ts";
 import { UserError } from "../errors.ts";
 import type { OwnTool, ToolCaller } from "../tools/own-tool.ts";
 import { recallProcess } from "./recall-process.ts";
-
-const OTHER_PROJECTS = "recall_other_projects";
 
 const DESCRIPTIONS: Record<RecallKind, string> = {
   list: "List past OpenCode sessions, latest first, with message counts.",
@@ -26,7 +25,7 @@ async function runTool(query: RecallQuery, { context, session, message, exchange
   const attempt = async (mayLeaveProject: boolean): Promise<string> => {
     const reply = await recallProcess.ask({ context, query, caller: { session, message, mayLeaveProject } }, exchange);
     if (!("outside" in reply)) return (reply as { text: string }).text;
-    if (await exchange.ask({ type: "permission", permission: OTHER_PROJECTS, pattern: reply.outside })) {
+    if (await exchange.ask({ type: "permission", permission: OTHER_PROJECTS_PERMISSION, pattern: reply.outside })) {
       return attempt(true);
     }
     throw new UserError(

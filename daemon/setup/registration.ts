@@ -11,8 +11,9 @@ import {
   isOcbEntry,
 } from "../config/host-config.ts";
 import { UserError } from "../errors.ts";
-import { editJson, type JsonEdit, readForEdit, realTarget } from "../files/edit-json.ts";
+import { editJson, readForEdit, realTarget } from "../files/edit-json.ts";
 import { isObject, type JsonObject } from "../files/json.ts";
+import type { JsonEdit } from "../files/json-edits.ts";
 
 /** One change to the user's set-up, planned before any is made. */
 export interface Step {

@@ -5,6 +5,7 @@ import type { TakenNames } from "../../protocol/context.ts";
 import type { HostAgent, HostIndex } from "../../protocol/host-index.ts";
 import {
   CARRIER_SKILL,
+  OTHER_PROJECTS_PERMISSION,
   READABLE_ROOT_PERMISSION,
   RELOAD_COMMAND,
   RELOAD_DESCRIPTION,
@@ -67,7 +68,10 @@ function agentEntry(agent: HostAgent, theirs: Record<string, unknown> = {}): Rec
   };
 }
 
-function withRules({ permission: theirs = {} }: Config, { readableRoots, guards }: HostIndex): Config["permission"] {
+function withRules(
+  { permission: theirs = {} }: Config,
+  { readableRoots, guards, tools }: HostIndex,
+): Config["permission"] {
   const readable = Object.fromEntries(readableRoots.map((root) => [`${root}/*`, "allow"]));
   const shellRule = Object.entries(theirs).findLast(([key]) => key === "*" || key === "bash")?.[1];
   // The last rule wins: the user's outrank the first of ours, and the second must not bring back a denied tool.
@@ -75,6 +79,8 @@ function withRules({ permission: theirs = {} }: Config, { readableRoots, guards 
   return {
     ...(readableRoots.length > 0 ? { [READABLE_ROOT_PERMISSION]: readable } : {}),
     ...theirs,
+    // 1.x allows whatever no rule names.
+    ...(tools.length > 0 ? { [OTHER_PROJECTS_PERMISSION]: theirs[OTHER_PROJECTS_PERMISSION] ?? "ask" } : {}),
     ...(mayAsk ? { "bas?": { [`${ASK_COMMAND} *`]: "ask" } } : {}),
   };
 }

@@ -150,7 +150,7 @@ export class Lists {
             const request = { session: sessionID, message: messageID, name, input: input as Record<string, unknown> };
             const source = { type: "tool", messageID, id } as const;
             const askUser = (action: string, resource: string): Promise<void> =>
-              ctx.permission.assert({ sessionID, agent, action, resources: [resource], save: [resource], source });
+              ctx.permission.assert({ sessionID, agent, action, resources: [resource], source });
             return { content: await bridge.callTool(request, signal, askUser) };
           },
         }),

@@ -1,6 +1,6 @@
 // 2.x's hooks around a tool call.
 import { isDeepStrictEqual } from "node:util";
-import { CARRIER_SKILL } from "../../protocol/host-names.ts";
+import { CARRIER_SKILL, OTHER_PROJECTS_PERMISSION } from "../../protocol/host-names.ts";
 import type { ToolInput } from "../../protocol/session.ts";
 import type { Bridge } from "../core/bridge.ts";
 import { answerRequest, closeCall, dropCall, openCall, shellEnvironment } from "../core/calls.ts";
@@ -59,9 +59,8 @@ async function hookPermission(ctx: Context, bridge: Bridge): Promise<void> {
         outcome.ask && (action === HOOK_ACTION || (action === "edit" && EDITING_TOOLS.includes(call.tool))),
     );
     if (asking) Object.assign(event, { effect: "ask", message: asking.outcome.ask });
-    // 2.x allows whatever no rule names, but ocb's own tools ask only where the user must be asked.
-    const isOwnQuestion = calls.some(({ call }) => bridge.index?.tools.some(({ name }) => name === call.tool));
-    if (isOwnQuestion && event.effect === "allow" && !(await hasRuleFor(bridge, session, action))) event.effect = "ask";
+    // 2.x allows whatever no rule names.
+    if (action === OTHER_PROJECTS_PERMISSION && !(await hasRuleFor(bridge, session, action))) event.effect = "ask";
     if (event.effect !== "ask" || calls.length === 0) return;
 
     const answers = await Promise.all(

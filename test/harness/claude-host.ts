@@ -34,10 +34,10 @@ export class ClaudeHost extends Host {
     return { id, send, compact: () => send("/compact") };
   }
 
-  /** Claude's own report of what it loaded. */
+  /** Claude's own report of what it loaded. It starts no MCP server. */
   async init(directory?: string) {
     this.model.script();
-    const { messages } = await this.print(["hello"], directory);
+    const { messages } = await this.print(["hello", "--strict-mcp-config"], directory);
     return messages.find((message) => message.subtype === "init");
   }
 

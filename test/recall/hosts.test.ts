@@ -53,9 +53,7 @@ describe.each(OPENCODE_HOSTS)("%s", (kind) => {
     expect(turn.last.toolResults[1]).toContain("query");
   });
 
-  // 1.x allows a permission that no rule names, and the shim does not yet add a rule for this one.
-  const consentTest = kind === "v1" ? test.fails : test;
-  consentTest("another project is read only with the user's consent", async () => {
+  test("another project is read only with the user's consent", async () => {
     const script = [call("session-search", { query: "walrus", project: "all" })];
     const refused = await rig.host.send("Go.", script);
     expect(refused.asks).toEqual(["recall_other_projects"]);

@@ -38,7 +38,9 @@ test.each([
   ["daemon", ["daemon", "protocol"]],
   ["shim", ["protocol", "shim"]],
   ["tui", ["protocol", "tui"]],
-])("%s imports only from %s", (folder, allowed) => expect(foldersImportedBy(folder).filter((name) => !allowed.includes(name!))).toEqual([]));
+])("%s imports only from %s", (folder, allowed) =>
+  expect(foldersImportedBy(folder).filter((name) => !allowed.includes(name!))).toEqual([]),
+);
 
 test("the shim loads no package, because it runs inside every OpenCode at start-up", async () => {
   expect(await packagesLoadedBy("shim/index.ts")).toEqual([]);

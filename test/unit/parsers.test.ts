@@ -10,6 +10,7 @@ import { UserError } from "../../daemon/errors.ts";
 import { buildScript } from "../../daemon/expansion/shell-script.ts";
 import { cutTemplate, splitArguments, textOf } from "../../daemon/expansion/template.ts";
 import { parseJsonObject } from "../../daemon/files/json.ts";
+import { applyJsonEdit } from "../../daemon/files/json-edits.ts";
 import { matches } from "../../daemon/hooks/matcher.ts";
 import { parsePatch } from "../../daemon/hooks/patch.ts";
 import { emptyVerdict, mergeVerdicts } from "../../daemon/hooks/verdict.ts";
@@ -88,6 +89,30 @@ describe("JSON and config", () => {
       }),
       SEED,
     ));
+
+  test("an edit keeps every comment, and undoing it gives the text back", () => {
+    const gap = fc.constantFrom("", " ", "\n  ", " /* c */ ", " // c\n  ", "\r\n\t");
+    const paths = [["list", -1], ["key"], ["map", "key"], ["deep", "er", "key"]];
+    fc.assert(
+      fc.property(
+        fc.array(gap, { minLength: 8, maxLength: 8 }),
+        fc.constantFrom("", ","),
+        fc.constantFrom(...paths),
+        (gaps, comma, path) => {
+          const [a, b, c, d, e, f, g, h] = gaps;
+          const text = `{${a}"list": [${b}1${c}${comma}${d}],${e}"map": {"x": 1${f}}${comma}${g}}${h}`;
+          const added = applyJsonEdit(text, { path, value: "new" });
+          const read = (from: string) => (parseJsonObject(from) as any).value;
+          const place = path.map((key) => (key === -1 ? 1 : key));
+          expect(place.reduce((value, key) => value[key], read(added))).toBe("new");
+          const undone = applyJsonEdit(added, { path: path[0] === "deep" ? ["deep"] : place, value: undefined });
+          expect(undone.replace(/\s/g, "")).toBe(text.replace(/\s/g, ""));
+          expect(read(undone)).toEqual(read(text));
+        },
+      ),
+      SEED,
+    );
+  });
 
   test("whatever a layer holds, what is kept of it is valid", () => {
     const key = fc.constantFrom(
