@@ -77,11 +77,14 @@ function readCommands(loader: Loader, root: string, manifest: Manifest): Prompt[
 function readSkills(loader: Loader, plugin: Plugin, manifest: Manifest): Prompt[] {
   const standard = join(plugin.root, "skills");
   const isOneSkill = manifest.declared.skills.length === 0 && !loader.inputs.kind(standard);
-  return (isOneSkill ? [plugin.root] : paths(manifest, "skills", standard)).flatMap((directory) => {
+  const skills = (isOneSkill ? [plugin.root] : paths(manifest, "skills", standard)).flatMap((directory) => {
     const file = skillFileIn(loader.inputs, directory);
     if (file) return readLoneSkill(loader, file, directory === plugin.root ? plugin.name : basename(directory));
     return isOneSkill ? [] : readSkillDirectory(loader, directory);
   });
+  // Manifests often list the skills that the default folder has given already.
+  const files = new Set<string>();
+  return skills.filter(({ file }) => !files.has(file) && files.add(file));
 }
 
 function readHooks(plugin: Plugin, manifest: Manifest): Hook[] {

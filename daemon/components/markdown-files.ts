@@ -6,6 +6,11 @@ import { type Markdown, parseMarkdown } from "./frontmatter.ts";
 
 export const SKILL_FILE = "SKILL.md";
 
+/** Among commands, Claude Code takes the name in any case. */
+export function isSkillFileName(name: string): boolean {
+  return name.toLowerCase() === "skill.md";
+}
+
 export interface FoundFile {
   file: string;
   /** The folders below the one that was searched. */
@@ -26,7 +31,11 @@ export function findMarkdown(inputs: Inputs, top: string, options: { stopsAtSkil
     if (folders.length > MAX_DIRECTORY_DEPTH) {
       return inputs.error(directory, `Lies more than ${MAX_DIRECTORY_DEPTH} folders deep.`);
     }
-    for (const name of options.stopsAtSkill && names.includes(SKILL_FILE) ? [SKILL_FILE] : names) {
+    const skill = options.stopsAtSkill ? names.find(isSkillFileName) : undefined;
+    if (skill && directory === top && names.length > 1) {
+      inputs.warn(join(top, skill), "Makes its whole folder one skill, so as in Claude Code the files beside it are skipped.");
+    }
+    for (const name of skill ? [skill] : names) {
       const path = join(directory, name);
       if (++entries > MAX_COMPONENT_FILES) return;
       if (/\.md$/i.test(name)) found.push({ file: path, folders });

@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import type { Inputs } from "../files/inputs.ts";
 import { flagField, listField, type Markdown, textField } from "./frontmatter.ts";
 import { parseHooks } from "./hooks.ts";
-import { findMarkdown, type ParsedFiles, SKILL_FILE } from "./markdown-files.ts";
+import { findMarkdown, isSkillFileName, type ParsedFiles, SKILL_FILE } from "./markdown-files.ts";
 import type { Prompt } from "./model.ts";
 
 /** What the loaders of one plugin share. */
@@ -66,7 +66,7 @@ export function readPrompt(loader: Loader, kind: Prompt["kind"], name: string, f
 
 export function readCommandDirectory(loader: Loader, directory: string): Prompt[] {
   return findMarkdown(loader.inputs, directory, { stopsAtSkill: true }).flatMap(({ file, folders }) => {
-    if (basename(file) !== SKILL_FILE)
+    if (!isSkillFileName(basename(file)))
       return readPrompt(loader, "command", [...folders, fileStem(file)].join(":"), file);
     return readPrompt(loader, "skill", folders.join(":") || basename(directory), file);
   });
