@@ -1,0 +1,96 @@
+// A sandbox, a scripted model and a TUI with ocb's bundle in it.
+import type { OpenCodeKind } from "./host.ts";
+import { type Reply, ScriptedModel, type Step } from "./model.ts";
+import { translateUse } from "./opencode-host.ts";
+import { PACKAGE_ROOT, Sandbox } from "./sandbox.ts";
+import { Terminal, type TerminalOptions, until } from "./terminal.ts";
+
+export const USER_CONFIG = "home/.config/opencode/ocb.jsonc";
+
+/** A step that keeps the turn running until `release` is called. */
+export function held(reply: string | Reply = "Done.") {
+  const gate = { release: () => {}, isReached: false };
+  const released = new Promise<void>((resolve) => Object.assign(gate, { release: resolve }));
+  const step = async () => {
+    gate.isReached = true;
+    await released;
+    return reply;
+  };
+  return { step, release: () => gate.release(), reached: () => until(() => gate.isReached) };
+}
+
+export class TerminalRig {
+  sandbox!: Sandbox;
+  model!: ScriptedModel;
+  tui!: Terminal;
+  options: TerminalOptions = {};
+  private readonly terminals: Terminal[] = [];
+  private sessionCount = 0;
+
+  constructor(readonly kind: OpenCodeKind) {}
+
+  /** `prepare` runs before the TUI starts. */
+  async start(prepare?: (rig: TerminalRig) => unknown) {
+    this.sandbox = new Sandbox();
+    this.model = await ScriptedModel.start();
+    this.model.translate = (use) => translateUse(this.kind, use);
+    this.sandbox.configureOpenCode(this.model.url);
+    // 2.x finds the TUI's entry through opencode.json.
+    if (this.kind === "v1") this.sandbox.write({ "home/.config/opencode/tui.json": { plugin: [PACKAGE_ROOT] } });
+    await prepare?.(this);
+    this.tui = await this.openWindow();
+    return this;
+  }
+
+  /** At the home screen, or with `args` wherever they lead. */
+  async openWindow(args: string[] = []) {
+    const terminal = new Terminal(this.kind, this.sandbox, {
+      ...this.options,
+      args: [...(this.options.args ?? []), ...args],
+    });
+    this.terminals.push(terminal);
+    await terminal.see(args.length > 0 ? "● daemon" : /Build.* m /);
+    return terminal;
+  }
+
+  /** Ends the TUI as a crash would, and opens the last session in a new one. */
+  async restart() {
+    await this.tui.stop();
+    this.tui = await this.openWindow(["--continue"]);
+  }
+
+  configure(plugins: object) {
+    this.sandbox.write({ [USER_CONFIG]: { plugins } });
+  }
+
+  /** Starts a session with one finished turn, and then the script. */
+  async newSession(script: Step[] = [], prompt = `Session ${++this.sessionCount}`, reply = `Reply to ${prompt}.`) {
+    if (this.tui.shows("Context")) {
+      await this.tui.command("New session");
+      await this.tui.seeNo("Context");
+    }
+    this.model.script([reply]);
+    await this.tui.submit(prompt);
+    await this.tui.see(reply, "● daemon");
+    await this.idle();
+    this.model.script(script);
+  }
+
+  idle() {
+    return this.tui.seeNo(/esc (again to )?interrupt/);
+  }
+
+  /** The last thing that the user said, in each request so far. */
+  prompts() {
+    return this.model.requests.map(({ body }) => {
+      const { content } = body.messages.findLast(({ role }: any) => role === "user");
+      return typeof content === "string" ? content : content.map(({ text }: any) => text).join("\n");
+    }) as string[];
+  }
+
+  async stop() {
+    for (const terminal of this.terminals) await terminal.stop();
+    this.model?.stop();
+    await this.sandbox?.dispose();
+  }
+}

@@ -1,0 +1,16 @@
+// A session's messages as text for the auditor, in the same form on both hosts.
+import { clip } from "../shared/text.ts";
+
+export const SNAPSHOT_MESSAGES = 40;
+export const BUSY = "the running turn";
+
+const TOOL_COLUMNS = 600;
+
+export function spokenLine(role: string, text: string): string {
+  return `${role}: ${text}`;
+}
+
+/** A test run's verdict comes last, so the end of the result is what is kept. */
+export function toolLine(name: string, input: unknown, result: string): string {
+  return `tool ${name} ${clip(JSON.stringify(input), TOOL_COLUMNS)}: ${result.slice(-TOOL_COLUMNS)}`;
+}

@@ -1,0 +1,41 @@
+// A project's plugins in words.
+import type { Diagnostic, PluginStatus, ProjectStatus } from "../../protocol/status.ts";
+import { count } from "../shared/text.ts";
+
+const NOUNS: Record<keyof PluginStatus["components"], string> = {
+  commands: "command",
+  agents: "agent",
+  skills: "skill",
+  hooks: "hook",
+  mcp: "MCP server",
+  lsp: "language server",
+  outputStyles: "output style",
+};
+
+export function componentGroups({ components }: PluginStatus): { title: string; lines: string[] }[] {
+  return Object.entries(NOUNS).flatMap(([kind, noun]) => {
+    const lines = components[kind as keyof typeof NOUNS].map((component) => {
+      if ("event" in component) return `${component.name}  ${component.matcher}${component.enabled ? "" : " (off)"}`;
+      return component.description ? `${component.name} · ${component.description}` : component.name;
+    });
+    return lines.length > 0 ? [{ title: count(lines.length, noun), lines }] : [];
+  });
+}
+
+export function describeDiagnostic({ file, message }: Diagnostic): string {
+  return file ? `${file}: ${message}` : message;
+}
+
+/** Those that belong to no one plugin. */
+export function projectProblems({ diagnostics, strictError }: ProjectStatus): Diagnostic[] {
+  return strictError ? [{ level: "error", message: strictError }, ...diagnostics] : diagnostics;
+}
+
+export function errorCount(status: ProjectStatus): number {
+  const own = status.plugins.filter(({ enabled }) => enabled).flatMap(({ diagnostics }) => diagnostics);
+  return [...projectProblems(status), ...own].filter(({ level }) => level === "error").length;
+}
+
+export function needsTrust({ trust }: ProjectStatus): boolean {
+  return trust.state === "untrusted" || trust.state === "changed";
+}
