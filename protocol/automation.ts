@@ -77,7 +77,7 @@ const automation = z.object({
   paused: z.string().optional(),
   goal: goal.optional(),
   claim: claim.optional(),
-  /** The reply after which a turn was last started, so that no idle is continued twice. */
+  /** The message after which a turn was last started, so that no idle is continued twice. */
   continuedAfter: z.string().optional(),
 });
 export type Automation = z.infer<typeof automation>;
@@ -101,6 +101,8 @@ export type Change = z.infer<typeof change>;
 const delivery = z.object({
   outcome: z.enum(["sent", "deferred", "failed", "unknown"]),
   reason: z.string().optional(),
+  /** What was sent, a command perhaps, left the session as it was. */
+  isStillIdle: z.boolean().optional(),
 });
 export type Delivery = z.infer<typeof delivery>;
 
@@ -115,7 +117,7 @@ const nothing = z.object({});
 const inProject = z.object({ context: clientContext });
 const inSession = inProject.extend({ session: z.string() });
 const pid = z.int().positive();
-/** `after` is the id of the session's last reply. */
+/** `after` is the id of the session's last message. */
 const atIdle = inSession.extend({ pid, after: z.string() });
 const withClaim = inSession.extend({ claim: z.string() });
 

@@ -6,7 +6,7 @@ import { addDraft, editDraft, moveDraft, removeDraft, unparkDraft } from "./queu
 
 const BY_USER = "Paused by you.";
 
-/** A turn can end without a reply, and so look like the idle before it. After these, that idle is free again. */
+/** A send can leave no message behind, and so look like the idle before it. These free that idle again. */
 const FRESH_STARTS: Change["type"][] = ["unpark", "resumeQueue", "setGoal", "resumeGoal", "halt", "forget"];
 
 export function applyChange(state: Automation, change: Change, settings: GoalSettings, now: number): void {

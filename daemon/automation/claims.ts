@@ -52,11 +52,12 @@ export function judgeGoal(
   return { prompt: continuationPrompt(goal) };
 }
 
-export function releaseClaim(state: Automation, { outcome, reason }: Delivery, cooldownMs: number, now: number): void {
+export function releaseClaim(state: Automation, delivery: Delivery, cooldownMs: number, now: number): void {
+  const { outcome, reason, isStillIdle } = delivery;
   const { claim, goal } = state;
   delete state.claim;
   if (!claim || claim.purpose === "audit") return;
-  if (outcome === "deferred" || outcome === "failed") delete state.continuedAfter;
+  if (outcome === "deferred" || outcome === "failed" || isStillIdle) delete state.continuedAfter;
   if (outcome === "deferred") return;
 
   const item = state.queue.find(({ id }) => id === claim.draftId);

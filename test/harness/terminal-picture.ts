@@ -54,7 +54,8 @@ function runsOf<Cell>(cells: Cell[], keyOf: (cell: Cell) => string) {
 const eighthsOf = (character: string) => "▁▂▃▄▅▆▇█".indexOf(character) + 1;
 
 export function toSvg(capture: string, { left = 0, top = 0, right, bottom = -1 }: Region = {}) {
-  const rows = cellsOf(capture)
+  // Few fonts have the dot of OpenCode's spinner.
+  const rows = cellsOf(capture.replaceAll("⬝", "·"))
     .slice(top, bottom)
     .map((cells) => cells.slice(left, right));
   const shapes: string[] = [];

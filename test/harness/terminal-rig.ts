@@ -76,6 +76,29 @@ export class TerminalRig {
     this.model.script(script);
   }
 
+  /** Types a draft and queues it. `badge` is what the queue then shows. */
+  async enqueue(text: string, badge: string) {
+    await this.tui.write(text);
+    await this.tui.click("+ queue");
+    await this.tui.see(badge);
+    await this.tui.seeNo(new RegExp(`┃ +${text}`));
+  }
+
+  /** Adds a paste of three lines and a mention of the project's `notes.txt` to the draft. */
+  async attachPasteAndNotes() {
+    this.tui.paste("line one\nline two\nline three");
+    await this.tui.see("[Pasted ~3 lines]");
+    this.tui.type("@notes");
+    await this.tui.click("notes.txt");
+    await this.tui.see("@notes.txt");
+  }
+
+  async interrupt() {
+    this.tui.press("Escape");
+    await this.tui.see("again to interrupt");
+    this.tui.press("Escape");
+  }
+
   idle() {
     return this.tui.seeNo(/esc (again to )?interrupt/);
   }

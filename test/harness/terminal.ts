@@ -146,6 +146,12 @@ export class Terminal {
     await this.seeNo(/Commands +esc/);
   }
 
+  /** Closes the dialog that shows this. */
+  async dismiss(pattern: Pattern) {
+    this.press("Escape");
+    await this.seeNo(pattern);
+  }
+
   async stop() {
     const isRunning = () => {
       try {

@@ -96,10 +96,9 @@ describe.each(OPENCODE_HOSTS)("Goal on %s", (kind) => {
 
   test("waits for the queue, and outlives the window", async () => {
     await rig.newSession();
+    verdicts = [];
     await rig.tui.command("Queue: pause");
-    await rig.tui.write("queued first");
-    await rig.tui.click("+ queue");
-    await rig.tui.see("1 paused");
+    await rig.enqueue("queued first", "1 paused");
     await setGoal("then this");
     await rig.tui.see("Waiting for 1 queued draft");
     await rig.restart();

@@ -5,15 +5,11 @@ import { useTerminal } from "./use-terminal.ts";
 
 describe.each(OPENCODE_HOSTS)("the queue on %s", (kind) => {
   const rig = useTerminal(kind, ({ sandbox }) =>
-    sandbox.write({ "project/notes.txt": "The attached secret is 7431." }),
+    sandbox.write({
+      "project/notes.txt": "The attached secret is 7431.",
+      "home/.config/opencode/commands/greet.md": "---\ndescription: Greets\n---\nSay hello to $ARGUMENTS",
+    }),
   );
-
-  async function add(text: string, badge: string) {
-    await rig.tui.write(text);
-    await rig.tui.click("+ queue");
-    await rig.tui.see(badge);
-    await rig.tui.seeNo(new RegExp(`┃ +${text}`));
-  }
 
   async function pausedSession() {
     await rig.newSession();
@@ -26,8 +22,8 @@ describe.each(OPENCODE_HOSTS)("the queue on %s", (kind) => {
     await rig.newSession([turn.step, "First done.", "Second done.", "Third done."]);
     await rig.tui.submit("long task");
     await turn.reached();
-    await add("first draft", "1 queued");
-    await add("second draft", "2 queued");
+    await rig.enqueue("first draft", "1 queued");
+    await rig.enqueue("second draft", "2 queued");
     await rig.tui.write("third draft");
     await rig.tui.command("Queue: add the draft");
     await rig.tui.see("3 queued", "Waiting for the running turn");
@@ -45,33 +41,30 @@ describe.each(OPENCODE_HOSTS)("the queue on %s", (kind) => {
   test("sends a paste's real text and a mentioned file, with the model just picked", async () => {
     await pausedSession();
     await rig.tui.write("日本語 ");
-    rig.tui.paste("line one\nline two\nline three\nline four");
-    await rig.tui.see("[Pasted ~4 lines]");
-    rig.tui.type("see @notes");
-    await rig.tui.click("notes.txt");
-    await rig.tui.see("@notes.txt");
+    await rig.attachPasteAndNotes();
     await rig.tui.click("+ queue");
     await rig.tui.click("1 paused");
     await rig.tui.click("text · 1 file");
     await rig.tui.see("Move to the prompt");
     expect(rig.tui.shows("Edit")).toBe(false);
-    rig.tui.press("Escape");
-    await rig.tui.seeNo("Move to the prompt");
+    await rig.tui.dismiss("Move to the prompt");
 
     await rig.tui.command("Switch model");
-    await rig.tui.click(/\bother\b/);
+    await rig.tui.see("Select model");
+    await rig.tui.click(/ other( {2}|$)/m);
     await rig.tui.see(/Build · other/);
     await rig.tui.click("resume");
     await rig.tui.see("Done.");
     const [request] = rig.model.requests;
     expect(request!.model).toBe("other");
-    expect(request!.conversation).toContain("日本語 line one\nline two\nline three\nline four see @notes.txt");
+    expect(request!.conversation).toContain("日本語 line one\nline two\nline three @notes.txt");
     expect(request!.conversation).toContain("The attached secret is 7431.");
   });
 
   test("drafts can be edited, reordered, removed and taken back", async () => {
     await pausedSession();
-    for (const [index, text] of ["alpha", "beta", "gamma", "delta"].entries()) await add(text, `${index + 1} paused`);
+    for (const [index, text] of ["alpha", "beta", "gamma", "delta"].entries())
+      await rig.enqueue(text, `${index + 1} paused`);
     for (const [draft, action, result] of [
       ["gamma", "Move up", "2. gamma"],
       ["beta", "Remove", "3. delta"],
@@ -96,24 +89,22 @@ describe.each(OPENCODE_HOSTS)("the queue on %s", (kind) => {
     await rig.newSession([failing.step, interrupted.step, "Last done."]);
     await rig.tui.submit("doomed");
     await failing.reached();
-    await add("next one", "1 queued");
-    await add("last one", "2 queued");
+    await rig.enqueue("next one", "1 queued");
+    await rig.enqueue("last one", "2 queued");
     failing.release();
     await rig.tui.see("2 paused", "The last turn failed.");
 
     await rig.tui.click("resume");
     await interrupted.reached();
     await rig.tui.see("1 queued");
-    rig.tui.press("Escape");
-    await rig.tui.see("again to interrupt");
-    rig.tui.press("Escape");
+    await rig.interrupt();
     await rig.tui.see("1 paused", "The last turn was interrupted.");
     expect(rig.prompts()).toEqual(["doomed", "next one"]);
   });
 
   test("a draft never runs as a shell command", async () => {
     await pausedSession();
-    await add("touch ran", "1 paused");
+    await rig.enqueue("touch ran", "1 paused");
     rig.tui.type("!");
     await rig.tui.see("Shell");
     await rig.tui.click("resume");
@@ -124,12 +115,26 @@ describe.each(OPENCODE_HOSTS)("the queue on %s", (kind) => {
     expect(rig.sandbox.exists("project/ran")).toBe(false);
   });
 
+  test.runIf(kind === "v1")("a draft that the prompt cannot take is parked", async () => {
+    await rig.newSession();
+    await rig.enqueue("exit", "1 parked");
+    await rig.tui.see("Not sent");
+    expect(rig.prompts()).toEqual([]);
+  });
+
+  test("a slash command runs as one", async () => {
+    await rig.newSession();
+    await rig.tui.write("/greet Ada");
+    await rig.tui.click("+ queue");
+    await expect.poll(() => rig.prompts()).toEqual(["Say hello to Ada"]);
+  });
+
   test.runIf(kind === "v2")("OpenCode's own queue goes first", async () => {
     const turn = held();
     await rig.newSession([turn.step, "Native done.", "Ours done."]);
     await rig.tui.submit("long task");
     await turn.reached();
-    await add("our draft", "1 queued");
+    await rig.enqueue("our draft", "1 queued");
     await rig.tui.write("native draft");
     rig.tui.press("C-x", "Enter");
     await rig.tui.seeNo(/┃ +native draft/);
@@ -140,10 +145,10 @@ describe.each(OPENCODE_HOSTS)("the queue on %s", (kind) => {
 
   test("drafts outlive the daemon and the window, and two windows send each one once", async () => {
     await pausedSession();
-    await add("one", "1 paused");
+    await rig.enqueue("one", "1 paused");
     await rig.sandbox.daemon(["stop"]);
-    await add("two", "2 paused");
-    await add("three", "3 paused");
+    await rig.enqueue("two", "2 paused");
+    await rig.enqueue("three", "3 paused");
     await rig.sandbox.daemon(["stop"]);
     await rig.restart();
     const second = await rig.openWindow(["--continue"]);

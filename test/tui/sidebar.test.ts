@@ -4,7 +4,7 @@ import { afterAll, describe, expect, test } from "vitest";
 import { OPENCODE_HOSTS } from "../harness/host.ts";
 import { call } from "../harness/model.ts";
 import { held, USER_CONFIG } from "../harness/terminal-rig.ts";
-import { CODEX_PATH, COPILOT_PATH, LOGINS, UsageServer } from "./usage-server.ts";
+import { CODEX_PATH, COPILOT_PATH, UsageServer } from "./usage-server.ts";
 import { useTerminal } from "./use-terminal.ts";
 
 const DATA = "home/.local/share/opencode";
@@ -18,8 +18,6 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
     sandbox.configureOpenCode(model.url, { permission: { bash: "ask" } });
     const ocbSamples = [200, 3].map((age) => ({ time: Date.now() - age * DAY_MS, used: { Premium: 100 } }));
     sandbox.write({
-      // 2.x imports this file into its own store.
-      [`${DATA}/auth.json`]: LOGINS,
       [`${DATA}/copilot-usage-history.json`]: { entries: ["of another tool"], ocbSamples },
       [`${SOUNDS}/done.mp3`]: "",
       [`${SOUNDS}/nope-03.aac`]: "",
@@ -32,7 +30,8 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
       notifications: { settings: { eventFiles: { "permission.asked": "~/ask.wav", "question.asked": "gone.wav" } } },
       sessions: { settings: { recentSessions: 2 } },
     });
-    rig.options.env = { ...(await server.start()), PATH: `${join(sandbox.root, "bin")}:${sandbox.env.PATH}` };
+    await server.serve(rig);
+    rig.options.env = { PATH: `${join(sandbox.root, "bin")}:${sandbox.env.PATH}` };
     model.aside = ({ tools, conversation }) => (tools.length > 0 ? undefined : /Topic \w+/.exec(conversation)?.[0]);
   });
   const played = () => rig.sandbox.read("played").split("\n").filter(Boolean);
@@ -48,18 +47,15 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
     ]);
 
     const history = () => JSON.parse(rig.sandbox.read(`${DATA}/copilot-usage-history.json`));
-    await expect
-      .poll(history)
-      .toMatchObject({
-        entries: ["of another tool"],
-        ocbSamples: [{ used: { Premium: 100 } }, { used: { Premium: 42 } }],
-      });
+    await expect.poll(history).toMatchObject({
+      entries: ["of another tool"],
+      ocbSamples: [{ used: { Premium: 100 } }, { used: { Premium: 42 } }],
+    });
     expect(rig.sandbox.exists(`${DATA}/codex-usage-history.json`)).toBe(false);
 
     await rig.tui.click("Copilot");
     await rig.tui.see("126 of 300", "100% │", "████", "unlimited");
-    rig.tui.press("Escape");
-    await rig.tui.seeNo("126 of 300");
+    await rig.tui.dismiss("126 of 300");
   });
 
   test("one provider's error leaves the other in place, and cannot write escapes", async () => {

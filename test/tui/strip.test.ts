@@ -17,10 +17,8 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
   test("the token rate is live while a reply streams, and then its average", async () => {
     await rig.newSession([{ text: "word ".repeat(3000), wordDelayMs: 20 }, "Short."]);
     await rig.tui.submit("talk");
-    await rig.tui.see(/\d tok\/s +\+ queue +✦ +○ auto-approve/);
-    rig.tui.press("Escape");
-    await rig.tui.see("again to interrupt");
-    rig.tui.press("Escape");
+    await rig.tui.see(/\d tok\/s +\+ queue +─✦ +○ auto-approve/);
+    await rig.interrupt();
     await rig.idle();
     await rig.tui.submit("be brief");
     await rig.tui.see("Short.", /\d tok\/s avg +\+ queue/);
@@ -57,11 +55,7 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
     await rig.newSession();
     rewrite = () => "Read ⟦2⟧ closely,\x1b[31m then fix ⟦1⟧ please";
     await rig.tui.write("fix ");
-    rig.tui.paste("line one\nline two\nline three");
-    await rig.tui.see("[Pasted ~3 lines]");
-    rig.tui.type("@notes");
-    await rig.tui.click("notes.txt");
-    await rig.tui.see("@notes.txt");
+    await rig.attachPasteAndNotes();
     await rig.tui.click("✦");
     await rig.tui.see("Read @notes.txt closely, then fix [Pasted ~3 lines] please");
     expect(rig.model.requests).toEqual([]);

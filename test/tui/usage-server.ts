@@ -2,6 +2,8 @@
 import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders } from "node:http";
 import type { AddressInfo } from "node:net";
+import type { TerminalRig } from "../harness/terminal-rig.ts";
+import { V2Host } from "../harness/v2-host.ts";
 
 export const COPILOT_PATH = "/api.github.com/copilot_internal/user";
 export const CODEX_PATH = "/chatgpt.com/backend-api/wham/usage";
@@ -29,7 +31,7 @@ export const CODEX_REPLY = {
   },
 };
 
-export const LOGINS = {
+const LOGINS = {
   "github-copilot": { type: "oauth", access: "copilot-token", refresh: "copilot-refresh", expires: 0 },
   openai: { type: "oauth", access: "codex-token", refresh: "codex-refresh", expires: 4e12, accountId: "account-1" },
 };
@@ -52,6 +54,23 @@ export class UsageServer {
   async start() {
     await once(this.server.listen(0, "127.0.0.1"), "listening");
     return { OCB_USAGE_ORIGIN: `http://127.0.0.1:${(this.server.address() as AddressInfo).port}` };
+  }
+
+  /** Starts, and gives the rig's host a login for each provider. */
+  async serve({ kind, sandbox, model }: TerminalRig) {
+    const env = await this.start();
+    // Whatever the host itself would do with these logins ends here too.
+    Object.assign(sandbox.env, env, { HTTPS_PROXY: env.OCB_USAGE_ORIGIN });
+    if (kind === "v1") return sandbox.write({ "home/.local/share/opencode/auth.json": LOGINS });
+    const host = await new V2Host(sandbox, model).start();
+    for (const [integrationID, login] of Object.entries(LOGINS)) {
+      const { accountId, ...tokens } = { accountId: undefined, ...login };
+      await host.api("/api/credential", {
+        integrationID,
+        value: { ...tokens, methodID: "test", metadata: { accountID: accountId } },
+      });
+    }
+    await host.stop();
   }
 
   stop() {

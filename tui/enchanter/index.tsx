@@ -4,6 +4,9 @@ import { addSessionCommands } from "../shared/session-commands.ts";
 import { Label } from "../ui/parts.tsx";
 import { createEnchanter } from "./runtime.ts";
 
+/** Not the emoji, on whose width terminals disagree and which takes no hover colour. */
+const WAND = "─✦";
+
 export const enchanter: Feature = {
   key: "enchanter",
   title: "Enchanter",
@@ -17,8 +20,8 @@ export const enchanter: Feature = {
     return {
       Strip: (props) => (
         <>
-          <Show when={isWorking()} fallback={<Label text="✦" onPress={() => rewrite(props.session)} />}>
-            <Label text="✦…" tone="accent" onPress={cancel} />
+          <Show when={isWorking()} fallback={<Label text={WAND} onPress={() => rewrite(props.session)} />}>
+            <Label text={`${WAND}…`} tone="accent" onPress={cancel} />
           </Show>
           <Show when={canUndo()}>
             <Label text="undo" onPress={undo} />

@@ -41,7 +41,7 @@ export interface SessionSummary {
 export interface Snapshot {
   /** Why the host itself has the next turn. */
   heldBy?: string;
-  lastReplyId: string;
+  lastMessageId: string;
   transcript: string;
 }
 
@@ -62,6 +62,8 @@ export interface Sessions {
   title(session: string): string | undefined;
   isBusy(session: string): boolean;
   isChild(session: string): boolean;
+  /** False for a session of another project, whose events 2.x also delivers. */
+  isHere(session: string): boolean;
   asks(session: string): Ask[];
   /** The size and duration of the last reply that ran to its end. */
   lastReply(session: string): { tokens: number; ms: number } | undefined;

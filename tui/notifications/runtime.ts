@@ -56,7 +56,7 @@ export function createNotifier({ host, daemon, approver, settings, onEvent }: Fe
 
   onEvent(async (event) => {
     const soundEvent = await soundEventOf(event);
-    if (soundEvent) await notify(soundEvent, event.session);
+    if (soundEvent && host.sessions.isHere(event.session)) await notify(soundEvent, event.session);
   });
 
   async function saveVolume(value: number): Promise<void> {

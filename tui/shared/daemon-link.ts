@@ -88,6 +88,9 @@ export function createDaemonLink(host: Host): DaemonLink {
       void loadSettings();
     }),
   );
+  // The shim starts a missing daemon for a turn, and that turn's hooks may need this window at once.
+  const isBusy = createMemo(() => host.sessions.isBusy(host.session() ?? ""));
+  createEffect(on(isBusy, () => !isConnected() && startWatching(), { defer: true }));
   onCleanup(() => watch?.abort());
 
   return {

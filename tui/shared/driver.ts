@@ -1,6 +1,6 @@
 // Finds the moments at which the session on screen may be continued. Queue and Goal each run one driver, and the
 // daemon's claim decides between them and between windows.
-import { createEffect, createMemo, createSignal, on } from "solid-js";
+import { createEffect, createMemo, createSignal, on, onCleanup } from "solid-js";
 import type { Automation, Delivery, Draft } from "../../protocol/automation.ts";
 import type { FeatureContext } from "../feature.ts";
 import type { Snapshot } from "../host/host.ts";
@@ -21,12 +21,19 @@ export interface Work {
   run(idle: Idle): Promise<void>;
 }
 
+const RECHECK_MS = 500;
+
 /** Returns what the next turn is waiting for. */
 export function createDriver(context: FeatureContext, work: Work): () => string | undefined {
   const { host, daemon, automations } = context;
   const [heldBy, setHeldBy] = createSignal<string>();
   let isRunning = false;
   let isWanted = false;
+  let isStopped = false;
+  let recheck: NodeJS.Timeout | undefined;
+  onCleanup(() => {
+    isStopped = true;
+  });
 
   const obstacle = createMemo(() => {
     const session = host.session();
@@ -41,24 +48,32 @@ export function createDriver(context: FeatureContext, work: Work): () => string 
     return state !== undefined && !obstacle() && work.isDue(state);
   });
 
+  async function isUnchanged(session: string, after: string): Promise<boolean> {
+    const { heldBy, lastMessageId } = await host.sessions.snapshot(session);
+    return !heldBy && lastMessageId === after;
+  }
+
   async function send(session: string, after: string, draft: Draft): Promise<Delivery> {
-    const now = await host.sessions.snapshot(session).catch(() => undefined);
-    if (!now) return { outcome: "failed", reason: "OpenCode did not answer." };
-    const hasMovedOn = now.heldBy || now.lastReplyId !== after || host.session() !== session || obstacle();
-    return hasMovedOn ? { outcome: "deferred" } : host.prompt.send(session, draft);
+    const isIdle = await isUnchanged(session, after).catch(() => undefined);
+    if (isIdle === undefined) return { outcome: "failed", reason: "OpenCode did not answer." };
+    if (!isIdle || host.session() !== session || obstacle()) return { outcome: "deferred" };
+    const delivery = await host.prompt.send(session, draft);
+    return { ...delivery, isStillIdle: await isUnchanged(session, after).catch(() => false) };
   }
 
   async function step(): Promise<void> {
     const session = host.session();
     if (!session || !isDue()) return;
     await automations.reportHalts();
-    // The hooks' answer is about the idle after this reply. `send` gives up if there is a newer one.
+    // The hooks' answer is about the idle after this message. `send` gives up if there is a newer one.
     const snapshot = await host.sessions.snapshot(session);
     const holder = snapshot.heldBy ?? ((await daemon.call("settled", { session })).isFree ? undefined : "a Stop hook");
     setHeldBy(holder);
+    // The server can announce the end of a turn just before it counts the session as idle.
+    if (holder === BUSY) recheck = setTimeout(wake, RECHECK_MS);
     await automations.reportHalts();
     if (holder || host.session() !== session || !isDue()) return;
-    const after = snapshot.lastReplyId;
+    const after = snapshot.lastMessageId;
     await work.run({
       ...snapshot,
       session,
@@ -73,8 +88,9 @@ export function createDriver(context: FeatureContext, work: Work): () => string 
     isWanted = true;
     if (isRunning) return;
     isRunning = true;
-    while (isWanted) {
+    while (isWanted && !isStopped) {
       isWanted = false;
+      clearTimeout(recheck);
       await step().catch((error) => setHeldBy(`a retry (${describeError(error)})`));
     }
     isRunning = false;

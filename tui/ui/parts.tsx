@@ -1,10 +1,10 @@
 // The pieces that every view is made of. All text passes through them, and they make it safe.
-import type { Renderable } from "@opentui/core";
 import type { JSX } from "@opentui/solid";
 import { createContext, createSignal, Show, useContext } from "solid-js";
 import type { FeatureContext } from "../feature.ts";
 import type { Colors, Tone } from "../host/host.ts";
 import { clip, oneLine, plain } from "../shared/text.ts";
+import { createSize } from "./size.ts";
 
 export const Scope = createContext<FeatureContext>();
 
@@ -77,11 +77,7 @@ export function Row(props: { children: JSX.Element; gap?: number }): JSX.Element
 
 /** Takes the room that the rest of its row leaves, and cuts its text to fit. */
 export function Fill(props: { text: string; tone?: Tone; onPress?: () => unknown }): JSX.Element {
-  const [width, setWidth] = createSignal(0);
-  function measure(this: Renderable): void {
-    // Called during layout, which must finish first.
-    queueMicrotask(() => setWidth(this.width));
-  }
+  const [{ width }, measure] = createSize();
   return (
     <box flexGrow={1} flexBasis={0} height={1} overflow="hidden" onSizeChange={measure}>
       <Label text={clip(props.text, width())} tone={props.tone ?? "text"} onPress={props.onPress} />

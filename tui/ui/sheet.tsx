@@ -1,8 +1,9 @@
 // A dialog with a body that scrolls and a row of buttons.
-import type { Renderable, ScrollBoxRenderable } from "@opentui/core";
+import type { ScrollBoxRenderable } from "@opentui/core";
 import { type JSX, useTerminalDimensions } from "@opentui/solid";
 import { createSignal, For } from "solid-js";
 import { Heading, Label, Row, useColors, useScope } from "./parts.tsx";
+import { createSize } from "./size.ts";
 
 export interface SheetProps<Value> {
   title: string;
@@ -20,13 +21,9 @@ export function Sheet<Value>(props: SheetProps<Value>): JSX.Element {
   const colors = useColors();
   const screen = useTerminalDimensions();
   const [focus, setFocus] = createSignal(0);
-  const [bodyRows, setBodyRows] = createSignal(1);
+  const [{ height: bodyRows }, measure] = createSize();
   const rows = (): number => Math.max(1, Math.min(bodyRows(), Math.floor(screen().height * SCREEN_SHARE) - FRAME_ROWS));
   let scroller!: ScrollBoxRenderable;
-
-  function measure(this: Renderable): void {
-    queueMicrotask(() => setBodyRows(this.height));
-  }
 
   const move = (steps: number) => (): void =>
     void setFocus((focus() + steps + props.buttons.length) % props.buttons.length);
@@ -43,7 +40,7 @@ export function Sheet<Value>(props: SheetProps<Value>): JSX.Element {
   });
 
   return (
-    <box paddingLeft={2} paddingRight={2} paddingBottom={1} gap={1}>
+    <box paddingLeft={3} paddingRight={3} paddingBottom={1} gap={1}>
       <box flexDirection="row" justifyContent="space-between">
         <Heading text={props.title} />
         <Label text={bodyRows() > rows() ? "↑↓ scroll · esc" : "esc"} onPress={() => props.onChoose(undefined)} />

@@ -95,10 +95,8 @@ function Chart(props: { samples: UsageSample[]; quota: string }): JSX.Element {
 
 export function UsageDetails(props: { usage: Usage; samples: UsageSample[] }): JSX.Element {
   const { reading, time = 0 } = props.usage.status() ?? {};
-  const describe = ({ detail, resetsAt, used }: Quota): string =>
-    [detail, used !== undefined && resetsAt && `resets ${day(resetsAt)}, ${clock(resetsAt)}`]
-      .filter(Boolean)
-      .join(" · ");
+  const describe = ({ detail, resetsAt }: Quota): string =>
+    [detail, resetsAt && `resets ${day(resetsAt)}, ${clock(resetsAt)}`].filter(Boolean).join(" · ");
   return (
     <>
       <box flexShrink={0}>
@@ -108,7 +106,9 @@ export function UsageDetails(props: { usage: Usage; samples: UsageSample[] }): J
       <For each={reading?.quotas}>
         {(quota) => (
           <Block title={quota.name}>
-            <QuotaRow quota={quota} text={describe(quota)} barWidth={30} />
+            <Show when={quota.used !== undefined} fallback={<Note text="unlimited" />}>
+              <QuotaRow quota={quota} text={describe(quota)} barWidth={30} />
+            </Show>
             <Show when={props.samples.some(({ used }) => quota.name in used)}>
               <Chart samples={props.samples} quota={quota.name} />
             </Show>

@@ -104,7 +104,7 @@ export function createV1Host(api: TuiPluginApi): Host {
         order: SIDEBAR_ORDER,
         slots: {
           sidebar_content: (_, props) => sidebar(() => props.session_id),
-          session_prompt: (_, props) => <PromptView {...props} strip={strip(() => props.session_id)} />,
+          session_prompt: (_, props) => <PromptView {...props} strip={() => strip(() => props.session_id)} />,
         },
       });
     },

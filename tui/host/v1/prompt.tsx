@@ -2,16 +2,20 @@
 import type { TuiHostSlotMap, TuiPluginApi, TuiPromptInfo, TuiPromptRef } from "@opencode-ai/plugin/tui";
 import type { BoxRenderable, EditBufferRenderable, Renderable } from "@opentui/core";
 import type { JSX } from "@opentui/solid";
-import { createSignal, onCleanup, onMount } from "solid-js";
+import { createSignal, onCleanup, onMount, Show } from "solid-js";
 import type { Delivery, Draft } from "../../../protocol/automation.ts";
 import { fromMarks, type Mark, textOf, toMarks } from "../../shared/draft.ts";
+import { createSize } from "../../ui/size.ts";
 import type { Prompt } from "../host.ts";
 
 type HostPart = TuiPromptInfo["parts"][number];
-type PromptView = (props: TuiHostSlotMap["session_prompt"] & { strip: JSX.Element }) => JSX.Element;
+type PromptView = (props: TuiHostSlotMap["session_prompt"] & { strip(): JSX.Element }) => JSX.Element;
 
 /** A prompt's hooks run before the session shows any sign of it. */
 const CONFIRMATION_MS = 60_000;
+
+/** In a narrower prompt the strip gets a row of its own, or it would wrap the model's name. */
+const SHARED_ROW_COLUMNS = 100;
 
 function markOf(hostPart: HostPart): Omit<Mark, "end"> {
   const place = hostPart.type === "agent" ? hostPart.source : hostPart.source?.text;
@@ -74,6 +78,8 @@ export function createPrompt(api: TuiPluginApi): { prompt: Prompt; PromptView: P
 
   const PromptView: PromptView = (props) => {
     let box!: BoxRenderable;
+    const [{ width }, measure] = createSize();
+    const isWide = (): boolean => width() >= SHARED_ROW_COLUMNS;
     onMount(() => {
       const found = findEditor(box);
       editor = found;
@@ -82,7 +88,10 @@ export function createPrompt(api: TuiPluginApi): { prompt: Prompt; PromptView: P
       onCleanup(() => found?.off("traits-changed", setTraits));
     });
     return (
-      <box ref={box}>
+      <box ref={box} onSizeChange={measure}>
+        <Show when={!isWide()}>
+          <box alignItems="flex-end">{props.strip()}</box>
+        </Show>
         <api.ui.Prompt
           sessionID={props.session_id}
           visible={props.visible}
@@ -94,7 +103,7 @@ export function createPrompt(api: TuiPluginApi): { prompt: Prompt; PromptView: P
           }}
           right={
             <box flexDirection="row" gap={2} flexShrink={0}>
-              {props.strip}
+              <Show when={isWide()}>{props.strip()}</Show>
               <api.ui.Slot name="session_prompt_right" session_id={props.session_id} />
             </box>
           }

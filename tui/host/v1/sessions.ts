@@ -21,6 +21,7 @@ export function createSessions(api: TuiPluginApi): Sessions {
     title: (session) => known.get(session)?.title,
     isBusy: (session) => (known.status(session)?.type ?? "idle") !== "idle",
     isChild: (session) => Boolean(known.get(session)?.parentID),
+    isHere: () => true,
     asks: (session) => [
       ...known
         .permission(session)
@@ -50,7 +51,7 @@ export function createSessions(api: TuiPluginApi): Sessions {
       const { data: statuses } = await api.client.session.status({}, THROW);
       return {
         heldBy: (statuses[sessionID]?.type ?? "idle") === "idle" ? undefined : BUSY,
-        lastReplyId: messages.findLast(({ info }) => info.role === "assistant")?.info.id ?? "",
+        lastMessageId: messages.at(-1)?.info.id ?? "",
         transcript: messages.flatMap(({ info, parts }) => parts.flatMap((part) => linesOf(info.role, part))).join("\n"),
       };
     },

@@ -1,5 +1,5 @@
 import type { Context } from "@opencode/plugin/tui/context";
-import { createSignal, onCleanup, Show } from "solid-js";
+import { createSignal, onCleanup } from "solid-js";
 import { type Host, KEY_PRIORITY, type Login } from "../host.ts";
 import { listen } from "./events.ts";
 import { findInternals, type Internals } from "./internals.ts";
@@ -95,9 +95,10 @@ export function createV2Host(context: Context): Host {
     mount({ sidebar, strip }) {
       ui.slot({ append: "app", render: () => void setInternals(findInternals()) });
       ui.slot({ append: "sidebar.content", render: (input) => sidebar(() => input.sessionID) });
+      // The prompt's footer has no room to spare.
       ui.slot({
-        append: "prompt.footer",
-        render: (input) => <Show when={input.sessionID}>{(session) => strip(session)}</Show>,
+        append: "session.composer.top",
+        render: (input) => <box alignItems="flex-end">{strip(() => input.sessionID)}</box>,
       });
     },
   };

@@ -4,6 +4,9 @@ import { BUSY, SNAPSHOT_MESSAGES, spokenLine, toolLine } from "../transcript.ts"
 
 type Message = ReturnType<Context["data"]["session"]["message"]["list"]>[number];
 
+/** Without a message, a cancelled question counts as an interruption by the user. */
+const NO_ANSWER = "Nobody is there to answer. Decide for yourself.";
+
 function linesOf(message: Message): string[] {
   if (message.type === "user" || message.type === "synthetic") return [spokenLine("user", message.text)];
   if (message.type === "compaction" && "summary" in message) return [spokenLine("summary", message.summary)];
@@ -44,6 +47,7 @@ export function createSessions({ client, data }: Context, directory: () => strin
     title: (session) => known.get(session)?.title,
     isBusy: (session) => known.status(session) === "running",
     isChild: (session) => Boolean(known.get(session)?.parentID),
+    isHere: (session) => known.get(known.root(session))?.location.directory === directory(),
     asks: (session) => [
       ...(known.permission.list(session) ?? []).map(
         ({ id, action, source }): Ask => ({ kind: "permission", id, session, permission: action, call: source?.id }),
@@ -75,12 +79,12 @@ export function createSessions({ client, data }: Context, directory: () => strin
       const { data: newestFirst } = await client.message.list({ sessionID, order: "desc", limit: SNAPSHOT_MESSAGES });
       return {
         heldBy: await holderOf(sessionID),
-        lastReplyId: newestFirst.find(({ type }) => type === "assistant")?.id ?? "",
+        lastMessageId: newestFirst.find(({ type }) => ["user", "synthetic", "assistant"].includes(type))?.id ?? "",
         transcript: newestFirst.toReversed().flatMap(linesOf).join("\n"),
       };
     },
     approve: ({ session, id }) => client.permission.reply({ sessionID: session, requestID: id, decision: "once" }),
-    rejectQuestion: ({ session, id }) => known.form.cancel({ sessionID: session, formID: id }),
+    rejectQuestion: ({ session, id }) => known.form.cancel({ sessionID: session, formID: id, message: NO_ANSWER }),
     async askModel(_session, { provider, id }, prompt, signal) {
       const options = { signal, headers: { "x-opencode-directory": encodeURIComponent(directory()) } };
       return (await client.experimental.generate.text({ prompt, model: { providerID: provider, id } }, options)).text;
