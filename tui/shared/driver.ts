@@ -3,8 +3,8 @@
 import { createEffect, createMemo, createSignal, on, onCleanup } from "solid-js";
 import type { Automation, Delivery, Draft } from "../../protocol/automation.ts";
 import type { FeatureContext } from "../feature.ts";
+import { BUSY } from "../host/common.ts";
 import type { Snapshot } from "../host/host.ts";
-import { BUSY } from "../host/transcript.ts";
 import { describeError } from "./text.ts";
 
 export interface Idle extends Snapshot {

@@ -1,7 +1,6 @@
 import type { TuiPluginApi } from "@opencode-ai/plugin/tui";
-import { HIDDEN_SESSION_PREFIX } from "../../../protocol/hidden-session.ts";
+import { BUSY, SIDE_TITLE, SNAPSHOT_MESSAGES, spokenLine, toolLine } from "../common.ts";
 import type { Ask, Sessions } from "../host.ts";
-import { BUSY, SNAPSHOT_MESSAGES, spokenLine, toolLine } from "../transcript.ts";
 
 type Part = ReturnType<TuiPluginApi["state"]["part"]>[number];
 
@@ -62,9 +61,13 @@ export function createSessions(api: TuiPluginApi): Sessions {
       await api.client.question.reject({ requestID: id }, THROW);
     },
     async askModel(parentID, model, text, signal) {
+      // The server's own error for this names no cause.
+      if (!api.state.provider.some(({ id, models }) => id === model.provider && model.id in models)) {
+        throw new Error(`Model not found: ${model.provider}/${model.id}`);
+      }
       const permission = [{ permission: "*", pattern: "*", action: "deny" as const }];
-      const title = `${HIDDEN_SESSION_PREFIX}side request`;
-      const sessionID = (await api.client.session.create({ parentID, title, permission }, THROW)).data.id;
+
+      const sessionID = (await api.client.session.create({ parentID, title: SIDE_TITLE, permission }, THROW)).data.id;
       try {
         const request = { sessionID, model: { providerID: model.provider, modelID: model.id } };
         const { data } = await api.client.session.prompt(

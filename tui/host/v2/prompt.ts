@@ -69,7 +69,7 @@ export function createPrompt({ client, data, ui }: Context, internals: () => Int
       files: files.map(fileInput),
       agents,
       skills,
-      delivery: "queue",
+      delivery: "steer",
     } as unknown as Omit<PromptInput, "id">;
     const options = { signal: AbortSignal.timeout(SEND_DEADLINE_MS) };
     const [, name = "", rest = ""] = /^\/(\S+)\s?(.*)$/s.exec(text) ?? [];

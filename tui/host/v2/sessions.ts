@@ -1,6 +1,6 @@
 import type { Context } from "@opencode/plugin/tui/context";
+import { BUSY, SIDE_TITLE, SNAPSHOT_MESSAGES, spokenLine, toolLine } from "../common.ts";
 import type { Ask, Sessions } from "../host.ts";
-import { BUSY, SNAPSHOT_MESSAGES, spokenLine, toolLine } from "../transcript.ts";
 
 type Message = ReturnType<Context["data"]["session"]["message"]["list"]>[number];
 
@@ -85,9 +85,16 @@ export function createSessions({ client, data }: Context, directory: () => strin
     },
     approve: ({ session, id }) => client.permission.reply({ sessionID: session, requestID: id, decision: "once" }),
     rejectQuestion: ({ session, id }) => known.form.cancel({ sessionID: session, formID: id, message: NO_ANSWER }),
-    async askModel(_session, { provider, id }, prompt, signal) {
-      const options = { signal, headers: { "x-opencode-directory": encodeURIComponent(directory()) } };
-      return (await client.experimental.generate.text({ prompt, model: { providerID: provider, id } }, options)).text;
+    // Through a session, because the call that needs none does not know the project's own providers.
+    async askModel(parentID, { provider, id }, prompt, signal) {
+      const permissions = [{ action: "*", resource: "*", effect: "deny" as const }];
+      const model = { providerID: provider, id };
+      const sessionID = (await client.session.create({ parentID, title: SIDE_TITLE, model, permissions })).id;
+      try {
+        return (await client.session.generate({ sessionID, prompt }, { signal })).text;
+      } finally {
+        await client.session.remove({ sessionID });
+      }
     },
   };
 }

@@ -1,7 +1,9 @@
-// A session's messages as text for the auditor, in the same form on both hosts.
+// What both hosts' `Sessions` share, such as the form of a transcript.
+import { HIDDEN_SESSION_PREFIX } from "../../protocol/hidden-session.ts";
 import { clip } from "../shared/text.ts";
 
 export const SNAPSHOT_MESSAGES = 40;
+export const SIDE_TITLE = `${HIDDEN_SESSION_PREFIX}side request`;
 export const BUSY = "the running turn";
 
 const TOOL_COLUMNS = 600;
