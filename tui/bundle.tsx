@@ -3,7 +3,7 @@ import type { JSX } from "@opentui/solid";
 import { catchError, createMemo, createRoot, ErrorBoundary, For, on, Show } from "solid-js";
 import type { Feature, FeatureContext, FeatureViews } from "./feature.ts";
 import type { Host } from "./host/host.ts";
-import { serveHooks } from "./plugins/hooks.tsx";
+import { AskReason, serveHooks } from "./plugins/hooks.tsx";
 import { FEATURES, STRIP_ORDER } from "./registry.ts";
 import { createApprover } from "./shared/approver.ts";
 import { createAutomations } from "./shared/automations.ts";
@@ -91,10 +91,12 @@ export function startBundle(createHost: () => Host): () => void {
     const host = createHost();
     const daemon = createDaemonLink(host);
     const services = { daemon, approver: createApprover(host, daemon), automations: createAutomations(host, daemon) };
-    serveHooks(createContext(host, services, "Plugins"));
+    const forHooks = createContext(host, services, "Plugins");
+    serveHooks(forHooks);
     const running = FEATURES.map((feature) => run(host, services, feature));
     const inStrip = STRIP_ORDER.flatMap((key) => running.filter(({ feature }) => feature.key === key));
     host.mount({
+      reason: (lines) => <Contained context={forHooks} title="Plugins" render={() => <AskReason lines={lines()} />} />,
       sidebar: (session) => (
         <box gap={1} flexShrink={0}>
           <Views of={running} place="Sidebar" session={session()} />

@@ -51,7 +51,8 @@ describe.each(OPENCODE_HOSTS)("the queue on %s", (kind) => {
 
     await rig.tui.command("Switch model");
     await rig.tui.see("Select model");
-    await rig.tui.click(/ other( {2}|$)/m);
+    await rig.tui.submit("other");
+    await rig.tui.seeNo("Select model");
     await rig.tui.see(/Build · other/);
     await rig.tui.click("resume");
     await rig.tui.see("Done.");

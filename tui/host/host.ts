@@ -145,6 +145,8 @@ export interface Views {
   sidebar(session: () => string): JSX.Element;
   /** The controls beside the prompt. */
   strip(session: () => string): JSX.Element;
+  /** Why a hook asks, for a host whose own prompt leaves that out. */
+  reason(lines: () => string[]): JSX.Element;
 }
 
 export interface Host {

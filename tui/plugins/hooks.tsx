@@ -1,5 +1,6 @@
 // What hooks need from a window, whether or not the panel is on: their notices, their `ask`, and word of /new.
-import { createEffect, createMemo, on } from "solid-js";
+import type { JSX } from "@opentui/solid";
+import { createEffect, createMemo, For, on } from "solid-js";
 import type { Question } from "../../protocol/frames.ts";
 import type { FeatureContext } from "../feature.ts";
 import { Note } from "../ui/parts.tsx";
@@ -11,6 +12,17 @@ const BUTTONS = [
   { title: "Deny", value: false },
   { title: "Allow once", value: true },
 ];
+
+const REASON_ROWS = 12;
+
+/** The first line is the reason, and the rest say what the call would do. */
+export function AskReason(props: { lines: string[] }): JSX.Element {
+  return (
+    <box paddingLeft={3} maxHeight={REASON_ROWS} overflow="hidden">
+      <For each={props.lines}>{(line, index) => <Note text={line} tone={index() === 0 ? "warning" : "text"} />}</For>
+    </box>
+  );
+}
 
 export function serveHooks({ host, daemon, dialogs, toast }: FeatureContext): void {
   const waiting = new Map<string, AbortController>();

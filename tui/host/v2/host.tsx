@@ -17,6 +17,13 @@ async function readLogin({ client }: Context, provider: string): Promise<Login |
   return { token: stored.access, expires: stored.expires, accountId: accountID, enterpriseUrl };
 }
 
+/** 2.x's prompt shows neither a request's message nor, for an action that it does not know, what it is about. */
+function reasonOfRequest({ data: { session } }: Context, shown: string): string[] {
+  if (session.get(shown)?.parentID) return [];
+  const [first] = [shown, ...session.family(shown)].flatMap((member) => session.permission.list(member) ?? []);
+  return first?.message ? [...new Set([first.message, ...first.resources])] : [];
+}
+
 export function createV2Host(context: Context): Host {
   const { ui, data } = context;
   const [internals, setInternals] = createSignal<Internals>();
@@ -92,9 +99,13 @@ export function createV2Host(context: Context): Host {
       const commands = Object.entries(actions).map(([bind, run]) => ({ bind, run }));
       context.keymap.layer(() => ({ mode: "global", priority: KEY_PRIORITY, commands }));
     },
-    mount({ sidebar, strip }) {
+    mount({ sidebar, strip, reason }) {
       ui.slot({ append: "app", render: () => void setInternals(findInternals()) });
       ui.slot({ append: "sidebar.content", render: (input) => sidebar(() => input.sessionID) });
+      ui.slot({
+        append: "session.composer.top",
+        render: (input) => reason(() => reasonOfRequest(context, input.sessionID)),
+      });
       // The prompt's footer has no room to spare.
       ui.slot({
         append: "session.composer.top",
