@@ -21,14 +21,6 @@ const AUDIT = {
   evidence: ["The last run reports 14 passed, 2 failed."],
 };
 
-const ASK_HOOK = {
-  hookSpecificOutput: {
-    hookEventName: "PreToolUse",
-    permissionDecision: "ask",
-    permissionDecisionReason: "This file holds deployment settings.",
-  },
-};
-
 const PLUGINS = {
   review: {
     ".claude-plugin/plugin.json": {
@@ -43,7 +35,7 @@ const PLUGINS = {
   safety: {
     "hooks/hooks.json": {
       hooks: {
-        PreToolUse: [{ matcher: "Read", hooks: [{ type: "command", command: `echo '${JSON.stringify(ASK_HOOK)}'` }] }],
+        PreToolUse: [{ matcher: "Read", hooks: [{ type: "command", command: "true" }] }],
       },
     },
   },

@@ -8,7 +8,7 @@ import { applyChange } from "./changes.ts";
 import { claimDraft, claimGoal, judgeGoal, releaseClaim } from "./claims.ts";
 import type { GoalSettings } from "./goal.ts";
 import { nextDraft } from "./queue.ts";
-import { isAttended, recordWindow, updateAutomation } from "./store.ts";
+import { isAlive, isAttended, recordWindow, updateAutomation } from "./store.ts";
 import { serveUsageHistory } from "./usage-history.ts";
 
 interface InSession {
@@ -27,6 +27,11 @@ function update<Result>({ context, session }: InSession, apply: (state: Automati
   return result;
 }
 
+/** A window in another container would seem dead at once. Its claim ends by its deadline instead. */
+function withVisiblePid<Request extends { pid: number }>(request: Request): Request {
+  return isAlive(request.pid) ? request : { ...request, pid: process.pid };
+}
+
 function goalSettings({ context }: InSession): GoalSettings {
   return readUserConfig(context).plugins.autopilot.settings;
 }
@@ -42,8 +47,8 @@ export const automationHandlers: Handlers<keyof typeof automationRoutes> = {
     recordWindow(context.env, pid, session);
     return {};
   },
-  claimDraft: (request) => update(request, (state, now) => claimDraft(state, request, now)),
-  claimGoal: (request) => update(request, (state, now) => claimGoal(state, request, now)),
+  claimDraft: (request) => update(request, (state, now) => claimDraft(state, withVisiblePid(request), now)),
+  claimGoal: (request) => update(request, (state, now) => claimGoal(state, withVisiblePid(request), now)),
   judgeGoal: (request) => update(request, (state, now) => judgeGoal(state, request, goalSettings(request), now)),
   releaseClaim: (request) => {
     update(request, (state, now) => {

@@ -6,7 +6,7 @@ import { expireClaim } from "./claims.ts";
 
 const EMPTY = JSON.stringify({ queue: [] } satisfies Automation);
 
-function isAlive(pid: number): boolean {
+export function isAlive(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch {

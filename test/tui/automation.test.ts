@@ -69,10 +69,11 @@ test.each([
 });
 
 test("the draft of a window that died while sending is parked", async () => {
-  const window = sandbox.run("true", []);
-  await window;
+  const window = sandbox.run("sleep", ["600"]);
   await add("one");
   await claim("a", { pid: window.pid });
+  window.kill();
+  await window;
   expect(await call("automation")).toMatchObject({ queue: [{ parked: expect.stringContaining("Perhaps sent") }] });
 });
 

@@ -32,14 +32,24 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
     });
   });
 
-  test("the panel shows a plugin's components and problems, and switches it off", async () => {
+  test("a hook's notice shows as text, and stays in the panel", async () => {
     await rig.newSession();
+    await rig.tui.submit("notify me");
+    await rig.tui.see("Mind the gap");
+    await rig.tui.seeNo("Mind the gap");
+    await rig.tui.click(/\d notices?/);
+    await rig.tui.see(/Notices +esc/, "Mind the gap");
+    await rig.tui.dismiss("Mind the gap");
+    expect(rig.tui.tmux("display-message", "-p", "#{pane_title}")).not.toContain("hijacked");
+  });
+
+  test("the panel shows a plugin's components and problems, and switches it off", async () => {
     await rig.tui.see("1 error");
     await rig.tui.click(/2 of \d on/);
     await rig.tui.click("review@acme");
     await rig.tui.see("1 command", "review:diff · Review the diff", "1 problem", "not valid JSON");
     rig.tui.press("Right", "Enter");
-    await rig.tui.see("Disabled review@acme", /Plugins +esc/);
+    await rig.tui.see(/Plugins +esc/, /1 of \d on/);
     const { plugins } = JSON.parse((await rig.sandbox.ocb(["list", "--json"])).stdout);
     expect(plugins.find(({ id }: any) => id === "review@acme").enabled).toBe(false);
 
@@ -47,7 +57,6 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
     const { pid } = JSON.parse((await rig.sandbox.daemon(["status", "--json"])).stdout);
     await rig.tui.see(`process ${pid}`);
     await rig.tui.dismiss(`process ${pid}`);
-    await rig.tui.see(/1 of \d on/);
   });
 
   test("trust shows what it switches on, and reload hands that to the host", async () => {
@@ -61,16 +70,6 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
     await rig.tui.see("Brand new");
     rig.tui.press("BSpace", "BSpace", "BSpace", "BSpace", "BSpace");
     await rig.tui.seeNo("Brand new");
-  });
-
-  test("a hook's notice shows as text, and stays in the panel", async () => {
-    await rig.tui.submit("notify me");
-    await rig.tui.see("Mind the gap");
-    await rig.tui.seeNo("Mind the gap");
-    await rig.tui.click(/\d notices?/);
-    await rig.tui.see(/Notices +esc/, "Mind the gap");
-    await rig.tui.dismiss("Mind the gap");
-    expect(rig.tui.tmux("display-message", "-p", "#{pane_title}")).not.toContain("hijacked");
   });
 
   test("a hook's ask reaches the user even under auto-approve", async () => {

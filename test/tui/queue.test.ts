@@ -52,12 +52,13 @@ describe.each(OPENCODE_HOSTS)("the queue on %s", (kind) => {
     await rig.tui.command("Switch model");
     await rig.tui.see("Select model");
     await rig.tui.submit("other");
-    await rig.tui.seeNo("Select model");
+    if (kind === "v2") await rig.tui.click("high");
+    await rig.tui.seeNo(/Select (model|variant)/);
     await rig.tui.see(/Build · other/);
     await rig.tui.click("resume");
     await rig.tui.see("Done.");
     const [request] = rig.model.requests;
-    expect(request!.model).toBe("other");
+    expect([request!.model, request!.body.reasoning_effort]).toEqual(["other", kind === "v2" ? "high" : undefined]);
     expect(request!.conversation).toContain("日本語 line one\nline two\nline three @notes.txt");
     expect(request!.conversation).toContain("The attached secret is 7431.");
   });

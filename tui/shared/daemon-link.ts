@@ -52,6 +52,8 @@ export function createDaemonLink(host: Host): DaemonLink {
   let watch: AbortController | undefined;
 
   function onPush(push: Push): void {
+    // What is pushed before the connection counts as made is the project's standing notices, repeated each time.
+    if (push.type === "notice" && !isConnected() && notices().some(({ text }) => text === push.text)) return;
     if (push.type === "changed") void loadSettings();
     if (push.type === "notice")
       setNotices((earlier) => [{ ...push, time: Date.now() }, ...earlier].slice(0, KEPT_NOTICES));

@@ -43,3 +43,15 @@ export function listen({ data }: Context, emit: (event: HostEvent) => void): () 
     }
   });
 }
+
+/** A list that a plugin reloads is announced without its directory, and the TUI would go on showing the old one. */
+export function followReloads({ data }: Context, directory: () => string): () => void {
+  return data.listen(({ details: { type, location } }) => {
+    const list = (["command", "agent", "skill"] as const).find((name) => type === `${name}.updated`);
+    if (!list || location) return;
+    const here = { directory: directory() };
+    data.location[list].invalidate(here);
+    // The host asks again when it next needs the list.
+    data.location[list].sync(here).catch(() => {});
+  });
+}

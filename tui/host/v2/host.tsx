@@ -1,7 +1,7 @@
 import type { Context } from "@opencode/plugin/tui/context";
 import { createSignal, onCleanup } from "solid-js";
 import { type Host, KEY_PRIORITY, type Login } from "../host.ts";
-import { listen } from "./events.ts";
+import { followReloads, listen } from "./events.ts";
 import { findInternals, type Internals } from "./internals.ts";
 import { createPrompt } from "./prompt.ts";
 import { createSessions } from "./sessions.ts";
@@ -29,6 +29,7 @@ export function createV2Host(context: Context): Host {
   const [internals, setInternals] = createSignal<Internals>();
   const [collapsed, changeCollapsed] = context.storage.store<Record<string, boolean>>("collapsed", { initial: {} });
   const directory = (): string => (context.location ?? data.location.default()).directory;
+  onCleanup(followReloads(context, directory));
   return {
     kind: "v2",
     sessions: createSessions(context, directory),
