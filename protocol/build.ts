@@ -14,3 +14,7 @@ export const STATUS_STEPPING_DOWN = 503;
 
 /** A working daemon writes at least one byte this often, so silence means that it hangs. */
 export const HEARTBEAT_MS = 1000;
+
+/** The client checks it too: a daemon that refuses a body half way may hang up before its reason is read. */
+export const MAX_REQUEST_BYTES = 128 * 2 ** 20;
+export const REQUEST_TOO_LARGE = `The request is larger than ${MAX_REQUEST_BYTES / 2 ** 20} MiB.`;

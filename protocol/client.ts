@@ -1,9 +1,9 @@
 // The one client of the daemon, for the shim, the TUI and the CLI. Every call settles.
 import { Agent, request as httpRequest } from "node:http";
-import { BUILD_HEADER, build, STATUS_STEPPING_DOWN } from "./build.ts";
+import { BUILD_HEADER, build, MAX_REQUEST_BYTES, REQUEST_TOO_LARGE, STATUS_STEPPING_DOWN } from "./build.ts";
 import type { Frame, Push, Question } from "./frames.ts";
 import { bundlePath, launchDaemon } from "./launch.ts";
-import { type Environment, socketPath, socketProblem } from "./paths.ts";
+import { drainingSocketPath, type Environment, socketPath, socketProblem } from "./paths.ts";
 import type { ReplyOf, RequestOf, RouteName } from "./routes.ts";
 
 /**
@@ -43,16 +43,32 @@ export interface Client {
 }
 
 const SILENCE_DEADLINE_MS = 5000;
+const LAST_READ_MS = 100;
 const NOT_ANSWERING = "The ocb daemon is not answering.";
+const STOPPING = "The ocb daemon is stopping.";
 const RELAUNCH_PAUSE_MS = 2000;
+/** An older client may win the race to start the successor, which then has to step down in its turn. */
+const MAX_LAUNCHES = 3;
+
+/** Never throws: from inside a stream's listener, that would end the host's process. */
+function parseFrame(line: string): Frame | undefined {
+  try {
+    return line.startsWith("{") ? JSON.parse(line) : undefined;
+  } catch {
+    return undefined;
+  }
+}
 
 export function createClient(env: Environment, daemonEntry: string = bundlePath("ocb-daemon.js")): Client {
   const socket = socketPath(env);
   const agent = new Agent({ keepAlive: true });
   let launching: Promise<void> | undefined;
   let failedLaunch: { at: number; error: DaemonError } | undefined;
+  let claimedBuild = build.time;
 
   function launch(): Promise<void> {
+    const problem = socketProblem(socket);
+    if (problem) return Promise.reject(new DaemonError("unreachable", problem));
     if (failedLaunch && Date.now() - failedLaunch.at < RELAUNCH_PAUSE_MS) return Promise.reject(failedLaunch.error);
     launching ??= launchDaemon(env, daemonEntry)
       .catch((cause: Error) => {
@@ -67,12 +83,19 @@ export function createClient(env: Environment, daemonEntry: string = bundlePath(
 
   async function answer(id: string, question: Question, options: CallOptions): Promise<void> {
     const value = await options.onQuestion?.(question).catch(() => null);
-    // If this fails the daemon is gone, and the call that asked fails by itself.
-    await send("answer", JSON.stringify({ id, value: value ?? null }), {}).catch(() => {});
+    const body = JSON.stringify({ id, value: value ?? null });
+    // An id starts with the pid of the daemon that asks. If neither path leads to it, the call fails by itself.
+    await send("answer", body, {})
+      .catch(() => send("answer", body, {}, drainingSocketPath(socket, Number.parseInt(id, 10))))
+      .catch(() => {});
   }
 
-  function send(route: RouteName, body: string, options: CallOptions): Promise<unknown> {
+  function send(route: RouteName, body: string, options: CallOptions, path = socket): Promise<unknown> {
     return new Promise((resolve, reject) => {
+      const problem = socketProblem(socket, NOT_ANSWERING);
+      if (problem) throw new DaemonError("unreachable", problem);
+      if (options.signal?.aborted) throw new DaemonError("aborted", "The request was aborted.");
+      let isSilent = false;
       let isAccepted = false;
       let isClosed = false;
       let isReplied = false;
@@ -92,7 +115,11 @@ export function createClient(env: Environment, daemonEntry: string = bundlePath(
       const abort = (): void => hangUp("aborted", "The request was aborted.");
       // The daemon sends its headers before it runs anything with an effect.
       const broken = (): void => close(isAccepted ? "lost" : "unreachable", NOT_ANSWERING);
-      const silence = setTimeout(() => hangUp("lost", NOT_ANSWERING), options.silenceMs ?? SILENCE_DEADLINE_MS);
+      const silence = setTimeout(() => {
+        isSilent = true;
+        // It may be this process that stood still. Timers run before reads, so what has arrived gets its turn.
+        setTimeout(() => isSilent && hangUp("lost", NOT_ANSWERING), LAST_READ_MS);
+      }, options.silenceMs ?? SILENCE_DEADLINE_MS);
       const receive = (frame: Frame): void => {
         if ("reply" in frame) {
           // Nobody waits for what follows a reply, so it comes without heartbeats.
@@ -104,20 +131,24 @@ export function createClient(env: Environment, daemonEntry: string = bundlePath(
         else void answer(frame.id, frame.question, options);
       };
 
-      const headers = { "content-type": "application/json", [BUILD_HEADER]: String(build.time) };
-      const request = httpRequest({ socketPath: socket, agent, method: "POST", path: `/rpc/${route}`, headers });
+      const headers = { "content-type": "application/json", [BUILD_HEADER]: String(claimedBuild) };
+      const request = httpRequest({ socketPath: path, agent, method: "POST", path: `/rpc/${route}`, headers });
       request.on("error", broken);
       request.on("response", (response) => {
-        if (response.statusCode === STATUS_STEPPING_DOWN) return hangUp("unreachable", "The ocb daemon is stopping.");
+        if (response.statusCode === STATUS_STEPPING_DOWN) return hangUp("unreachable", STOPPING);
         isAccepted = true;
         let partial = "";
         response.setEncoding("utf8");
         response.on("data", (chunk: string) => {
-          if (!isReplied) silence.refresh();
+          isSilent = false;
+          if (!isReplied && !isClosed) silence.refresh();
           const lines = chunk.split("\n");
           lines[0] = partial + lines[0];
           partial = lines.pop() ?? "";
-          for (const line of lines) if (line) receive(JSON.parse(line));
+          for (const frame of lines.filter(Boolean).map(parseFrame)) {
+            if (frame) receive(frame);
+            else hangUp("refused", `What answers on ${socket} is no ocb daemon.`);
+          }
         });
         for (const event of ["error", "end", "close"]) response.on(event, broken);
       });
@@ -127,24 +158,26 @@ export function createClient(env: Environment, daemonEntry: string = bundlePath(
   }
 
   async function call(route: RouteName, request: unknown, options: CallOptions = {}): Promise<unknown> {
-    const problem = socketProblem(socket);
-    if (problem) throw new DaemonError("unreachable", problem);
     if (launching) await launching;
-    if (options.signal?.aborted) throw new DaemonError("aborted", "The request was aborted.");
     const body = JSON.stringify(request);
-    try {
-      return await send(route, body, options);
-    } catch (error) {
-      const { kind } = error as DaemonError;
-      if (options.neverStart || kind === "refused" || kind === "aborted") throw error;
-      const launched = launch();
-      if (kind === "lost" && !options.repeatable) {
-        // A hook may have run, so this call fails; the next one waits for the new daemon and reports its failure.
-        launched.catch(() => {});
-        throw error;
+    if (Buffer.byteLength(body) > MAX_REQUEST_BYTES) throw new DaemonError("refused", REQUEST_TOO_LARGE);
+    for (let launches = 0; ; launches++) {
+      try {
+        return await send(route, body, options);
+      } catch (error) {
+        const { kind, message } = error as DaemonError;
+        if (options.neverStart || kind === "refused" || kind === "aborted") throw error;
+        if (launches >= (message === STOPPING ? MAX_LAUNCHES : 1)) throw error;
+        // After a downgrade no daemon of this client's build is to be had, and an older one is better than none.
+        if (launches === MAX_LAUNCHES - 1) claimedBuild = 0;
+        const launched = launch();
+        if (kind === "lost" && !options.repeatable) {
+          // A hook may have run, so this call fails; the next one waits for the new daemon and reports its failure.
+          launched.catch(() => {});
+          throw error;
+        }
+        await launched;
       }
-      await launched;
-      return send(route, body, options);
     }
   }
 

@@ -1,6 +1,6 @@
 // Where ocb's files lie. Every function takes an environment, because one daemon serves clients with different ones.
 import { createHash } from "node:crypto";
-import { statSync } from "node:fs";
+import { lstatSync, type Stats, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
 import { PROTOCOL_MAJOR } from "./build.ts";
@@ -39,15 +39,30 @@ export function socketPath(env: Environment): string {
   return join(`/tmp/ocb-${process.getuid?.()}-${digest(home, 12)}`, name);
 }
 
+/** Where a daemon that has stepped down still takes answers to its questions. No longer than the socket's own path. */
+export function drainingSocketPath(socket: string, pid: number): string {
+  return join(dirname(socket), `.${pid.toString(36)}`);
+}
+
 /** Says why the socket cannot be trusted. Whoever can write to its directory can pose as the daemon. */
-export function socketProblem(socket: string): string | undefined {
+export function socketProblem(socket: string, ifDirectoryIsMissing?: string): string | undefined {
+  if (!isAbsolute(socket)) return `The socket path ${socket} is relative. Set OCB_SOCKET to an absolute one.`;
   if (Buffer.byteLength(socket) > MAX_SOCKET_PATH_BYTES) {
     return `The socket path ${socket} is longer than ${MAX_SOCKET_PATH_BYTES} bytes. Set OCB_SOCKET to a shorter one.`;
   }
   const directory = dirname(socket);
-  const stats = statSync(directory, { throwIfNoEntry: false });
-  if (!stats) return undefined;
-  if (stats.uid !== process.getuid?.()) {
+  let entry: Stats;
+  let stats: Stats;
+  try {
+    entry = lstatSync(directory);
+    stats = entry.isSymbolicLink() ? statSync(directory) : entry;
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === "ENOENT") return ifDirectoryIsMissing;
+    return `The socket directory ${directory} cannot be used (${code}). Set OCB_SOCKET to a path in a directory of yours.`;
+  }
+  // The owner of a link can point it elsewhere at any moment.
+  if (entry.uid !== process.getuid?.() || stats.uid !== entry.uid) {
     return `The socket directory ${directory} belongs to another user. Remove it, or set OCB_SOCKET to a path in a directory of yours.`;
   }
   if (stats.mode & 0o022) {

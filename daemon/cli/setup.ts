@@ -3,6 +3,7 @@ import { type Environment, ocbDirectory } from "../../protocol/paths.ts";
 import type { ProjectStatus } from "../../protocol/status.ts";
 import { userConfigFile } from "../config/layers.ts";
 import { stopDaemon } from "../lifecycle/control.ts";
+import { planServiceRemoval } from "../service/install.ts";
 import {
   findExecutable,
   linkDirectory,
@@ -33,6 +34,7 @@ function planUndo(env: Environment): Step[] {
   return [
     ...planDeregistration(env),
     ...planUnlinks(env),
+    ...planServiceRemoval(env),
     { description: "Stop the daemon", run: () => stopDaemon(env) },
   ];
 }

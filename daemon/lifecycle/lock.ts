@@ -1,7 +1,7 @@
 // One daemon per socket. The lock is an open SQLite transaction, so it dies with its process however that ends.
 import { execFileSync } from "node:child_process";
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
-import { openDatabase, sqliteCode } from "../state/sqlite.ts";
+import { readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
+import { isDamage, openDatabase, sqliteCode } from "../state/sqlite.ts";
 
 export interface Lock {
   release(): void;
@@ -14,13 +14,20 @@ export function tryLock(socket: string): Lock | undefined {
     database.exec("BEGIN EXCLUSIVE");
   } catch (error) {
     database.close();
-    if (sqliteCode(error) === "SQLITE_BUSY") return undefined;
-    throw error;
+    // Emptied rather than removed, so that all starters still contend for one file.
+    if (isDamage(error)) truncateSync(`${socket}.lock`);
+    else if (sqliteCode(error) !== "SQLITE_BUSY") throw error;
+    return undefined;
   }
-  writeFileSync(`${socket}.pid`, String(process.pid), { mode: 0o600 });
+  try {
+    writeFileSync(`${socket}.pid`, String(process.pid), { mode: 0o600 });
+  } catch {
+    // A full disk must not keep the guards from running. The pid is needed only if this daemon hangs.
+  }
   return {
     release: (): void => {
-      rmSync(`${socket}.pid`, { force: true });
+      // If the directory was removed, the file may be a successor's by now.
+      if (!lockHolder(socket)) rmSync(`${socket}.pid`, { force: true });
       database.close();
     },
   };

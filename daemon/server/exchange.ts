@@ -4,6 +4,7 @@ import type { ServerResponse } from "node:http";
 import { HEARTBEAT_MS } from "../../protocol/build.ts";
 import { type AnswerTo, answers, type Frame, type Push, type Question } from "../../protocol/frames.ts";
 import type { ReplyOf, RequestOf, RouteName } from "../../protocol/routes.ts";
+import { UserError } from "../errors.ts";
 
 export interface Exchange {
   /** Aborts when the client hangs up. */
@@ -35,7 +36,9 @@ export function serialiseOnce<Reply extends object>(reply: Reply): Reply {
 }
 
 export const serveAnswer: Handler<"answer"> = ({ id, value }) => {
-  waitingForAnswer.get(id)?.(value);
+  const settle = waitingForAnswer.get(id);
+  if (!settle) throw new UserError("Nothing here waits for that answer.");
+  settle(value);
   return {};
 };
 
@@ -69,7 +72,8 @@ export class StreamExchange implements Exchange {
 
   ask<Asked extends Question>(question: Asked, deadlineMs?: number): Promise<AnswerTo<Asked["type"]> | null> {
     if (this.signal.aborted || this.response.writableEnded) return Promise.resolve(null);
-    const id = randomUUID();
+    // The pid lets the answer find this daemon after a successor has taken the socket.
+    const id = `${process.pid}:${randomUUID()}`;
     return new Promise((resolve) => {
       const settle = (value: unknown): void => {
         clearTimeout(deadline);

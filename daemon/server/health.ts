@@ -3,6 +3,14 @@ import { socketPath } from "../../protocol/paths.ts";
 import type { Health } from "../../protocol/status.ts";
 import { allWatchers } from "./watchers.ts";
 
+type Start = Pick<Health, "startedBy" | "httpPort">;
+
+let start: Start = {};
+
+export function describeDaemon(described: Start): void {
+  start = described;
+}
+
 export function serveHealth(): Health {
   return {
     status: "ok",
@@ -13,5 +21,6 @@ export function serveHealth(): Health {
     uptimeSeconds: Math.round(process.uptime()),
     memoryBytes: process.memoryUsage.rss(),
     clients: allWatchers().length,
+    ...start,
   };
 }

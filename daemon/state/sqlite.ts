@@ -9,27 +9,38 @@ export type Database = BetterSqlite.Database;
 
 const load = createRequire(import.meta.url);
 
-function driverError(cause: string): UserError {
-  const fix = `Run \`npm install better-sqlite3\` and \`npm rebuild better-sqlite3\` in ${dirname(bundlePath("."))} with this Node`;
-  return new UserError(`ocb's SQLite driver does not work in Node ${process.versions.node} (${cause}). ${fix}.`);
-}
+let Driver: typeof BetterSqlite | undefined;
 
-export function openDatabase(file: string, options?: BetterSqlite.Options): Database {
-  let Driver: typeof BetterSqlite;
+function loadDriver(): typeof BetterSqlite {
+  const { node } = process.versions;
+  let fix = `Run \`npm rebuild better-sqlite3\` in ${dirname(bundlePath("."))} with this Node`;
   try {
     const { version } = load("better-sqlite3/package.json") as { version: string };
     // That pair ends in a segmentation fault, which nothing can catch.
-    if (Number.parseInt(version, 10) >= 13 && Number.parseInt(process.versions.node, 10) < 22) {
+    if (Number.parseInt(version, 10) >= 13 && Number.parseInt(node, 10) < 22) {
+      fix = "Run `ocb` with Node 22 or later";
       throw new Error(`better-sqlite3 ${version} needs Node 22`);
     }
-    Driver = load("better-sqlite3");
-    new Driver(":memory:").close();
+    const loaded: typeof BetterSqlite = load("better-sqlite3");
+    // The native part loads with the first database.
+    new loaded(":memory:").close();
+    return loaded;
   } catch (error) {
-    throw driverError(messageOf(error).split("\n")[0] ?? "");
+    const isOtherNode = messageOf(error).includes("NODE_MODULE_VERSION");
+    const cause = isOtherNode ? "it was built for another version" : messageOf(error).split("\n")[0];
+    throw new UserError(`ocb's SQLite driver does not work in Node ${node} (${cause}). ${fix}, or install ocb again.`);
   }
+}
+
+export function openDatabase(file: string, options?: BetterSqlite.Options): Database {
+  Driver ??= loadDriver();
   return new Driver(file, options);
 }
 
 export function sqliteCode(error: unknown): string {
   return (error as { code?: string }).code ?? "";
+}
+
+export function isDamage(error: unknown): boolean {
+  return /^SQLITE_(CORRUPT|NOTADB)/.test(sqliteCode(error));
 }

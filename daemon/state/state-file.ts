@@ -5,7 +5,7 @@ import { type Environment, ocbDirectory } from "../../protocol/paths.ts";
 import { UserError } from "../errors.ts";
 import { log } from "../log.ts";
 import { MIGRATIONS } from "./migrations.ts";
-import { type Database, openDatabase, sqliteCode } from "./sqlite.ts";
+import { type Database, isDamage, openDatabase } from "./sqlite.ts";
 
 const connections = new Map<string, { database: Database; inode: number }>();
 
@@ -50,7 +50,7 @@ export function stateFile(env: Environment): Database {
   try {
     database = openAndMigrate(file);
   } catch (error) {
-    if (!/^SQLITE_(CORRUPT|NOTADB)/.test(sqliteCode(error))) throw error;
+    if (!isDamage(error)) throw error;
     const aside = `${file}.damaged-${Date.now()}`;
     for (const suffix of ["", "-journal"]) if (existsSync(file + suffix)) renameSync(file + suffix, aside + suffix);
     log.error({ file, aside }, "The state file is damaged. It was set aside, and a new one takes its place.");
@@ -58,4 +58,10 @@ export function stateFile(env: Environment): Database {
   }
   connections.set(file, { database, inode: statSync(file).ino });
   return database;
+}
+
+/** Damage can also strike a file that is open. Its next use then checks it again. */
+export function closeStateFiles(): void {
+  for (const { database } of connections.values()) database.close();
+  connections.clear();
 }
