@@ -33,7 +33,10 @@ export function findMarkdown(inputs: Inputs, top: string, options: { stopsAtSkil
     }
     const skill = options.stopsAtSkill ? names.find(isSkillFileName) : undefined;
     if (skill && directory === top && names.length > 1) {
-      inputs.warn(join(top, skill), "Makes its whole folder one skill, so as in Claude Code the files beside it are skipped.");
+      inputs.warn(
+        join(top, skill),
+        "Makes its whole folder one skill, so as in Claude Code the files beside it are skipped.",
+      );
     }
     for (const name of skill ? [skill] : names) {
       const path = join(directory, name);

@@ -51,7 +51,8 @@ export function skillDirectoryFor1x(inputs: Inputs, skill: NamedPrompt, descript
   const files = filesBelow(inputs, source);
   const assets = files.filter((path) => path !== file && basename(path) !== SKILL_FILE);
   const holdsOtherSkills = files.length - assets.length > 1 || inputs.list(source).includes("node_modules");
-  if (basename(file) === SKILL_FILE && isStrictYaml && alias === skill.listed && !whenToUse && !holdsOtherSkills) return source;
+  if (basename(file) === SKILL_FILE && isStrictYaml && alias === skill.listed && !whenToUse && !holdsOtherSkills)
+    return source;
 
   const target = skillCopyDirectory(skill, env);
   const frontmatter = `name: ${JSON.stringify(skill.listed)}\ndescription: ${JSON.stringify(description)}`;

@@ -1,7 +1,8 @@
 // How often plugin-search has the right component among its first five.
 // node scripts/run-ts.mjs test/bench/search.ts HOME [tuning|held-out]
-import { searchComponents } from "../../daemon/tools/plugin-search.ts";
+
 import { currentProject } from "../../daemon/index/open-projects.ts";
+import { searchOffers } from "../../daemon/index/search.ts";
 import { currentView } from "../../daemon/index/view.ts";
 import { HELD_OUT_TASKS, TUNING_TASKS } from "./search-tasks.ts";
 
@@ -13,7 +14,9 @@ for (const [title, tasks] of Object.entries({ tuning: TUNING_TASKS, "held-out": 
   if (only && only !== title) continue;
   let hits = 0;
   for (const [task, ...labels] of tasks) {
-    const names = (await searchComponents(view, task)).slice(0, 5).map(({ name }) => name);
+    const names = searchOffers(view, task)
+      .slice(0, 5)
+      .map(({ qualified }) => qualified);
     if (names.some((name) => labels.some((label) => name.endsWith(label)))) hits++;
     else console.log(`Missed: ${task} (${names.join(", ")})`);
   }

@@ -251,7 +251,12 @@ test("names come from paths", async () => {
 test("a skill that the manifest lists is named by its frontmatter, unless the default folder has it too", async () => {
   const skill = (name: string) => markdown({ name, description: "S" }, "S");
   const manifest = { name: "n", skills: ["./skills/listed/", "./other/folder"] };
-  const files = { "skills/listed/SKILL.md": skill("one"), "other/folder/SKILL.md": skill("two"), "commands/skill.md": "S", "commands/beside.md": "B" };
+  const files = {
+    "skills/listed/SKILL.md": skill("one"),
+    "other/folder/SKILL.md": skill("two"),
+    "commands/skill.md": "S",
+    "commands/beside.md": "B",
+  };
   addEntry({ name: "n" }, { ".claude-plugin/plugin.json": manifest, ...files });
   expect((await loaded()).names.filter((name) => name.startsWith("n:"))).toEqual(["n:commands", "n:listed", "n:two"]);
 });

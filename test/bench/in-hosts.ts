@@ -1,0 +1,87 @@
+// One round of one contender in a real host.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import {
+  call,
+  createHost,
+  type OpenCodeKind,
+  PACKAGE_ROOT,
+  type Sandbox,
+  type ScriptedModel,
+  until,
+} from "../harness/index.ts";
+import { median, type Recorder, timed } from "./figures.ts";
+
+export interface Contender {
+  name: string;
+  kind: OpenCodeKind;
+  /** The plugin's module. Absent for a host alone. */
+  entry?: string;
+  /** The daemon is stopped first, and only the start is measured. */
+  isCold?: boolean;
+}
+
+const CALLS = 15;
+
+export function prepareStopwatch(sandbox: Sandbox) {
+  sandbox.write({
+    "stopwatch/package.json": { name: "stopwatch", type: "module", exports: { "./server": "./index.js" } },
+    "stopwatch/index.js": readFileSync(join(PACKAGE_ROOT, "test/bench/stopwatch.mjs")),
+    "project/file.txt": "text\n",
+  });
+}
+
+export async function runRound(
+  { name, kind, entry, isCold }: Contender,
+  sandbox: Sandbox,
+  model: ScriptedModel,
+  record: Recorder,
+) {
+  const log = join(sandbox.root, "stopwatch.log");
+  const times = (what: string) =>
+    sandbox
+      .read(log)
+      .split("\n")
+      .filter(Boolean)
+      .map((line) => JSON.parse(line))
+      .flatMap(([label, ms]) => (label === what ? [ms as number] : []));
+  sandbox.write({ [log]: "" });
+  sandbox.configureOpenCode(model.url, { plugin: entry ? [[join(sandbox.root, "stopwatch"), { entry, log }]] : [] });
+  if (isCold) await sandbox.daemon(["stop"]);
+  const host = await createHost(kind, sandbox, model).start();
+  const label = `${kind === "v1" ? "1.x" : "2.x"} ${name}`;
+  try {
+    const firstList = await timed(async () => {
+      // 2.x answers without the plugins' commands until the plugins are active.
+      if (kind === "v2") await until(async () => (await host.api("/api/plugin")).data.length > 0);
+      await host.api(kind === "v1" ? "/command" : "/api/command");
+    });
+    if (entry)
+      record(
+        `Start: import, init and config, ms: ${label}`,
+        times("start").reduce((sum, ms) => sum + ms),
+      );
+    if (isCold) return;
+    record(`First command list, ms: ${label}`, firstList);
+
+    // Nothing guards `read`, and one trivial hook guards `glob`. The arguments differ, or the host suspects a loop.
+    const steps = Array.from({ length: CALLS }, (_, at) => [
+      call("Read", { file_path: join(sandbox.project, "file.txt"), limit: at + 1 }),
+      call("Glob", { pattern: `*.${at}` }),
+    ]);
+    const turn = await host.send("go", entry ? steps.flat() : []);
+    record(`Model request, KB: ${label}`, Buffer.byteLength(JSON.stringify(turn.requests[0]!.body)) / 1000);
+    for (const [tool, title] of entry
+      ? [
+          ["read", "no hook"],
+          ["glob", "one trivial hook"],
+        ]
+      : []) {
+      const halves = times(tool!);
+      const pairs = Array.from({ length: halves.length / 2 }, (_, at) => halves[2 * at]! + halves[2 * at + 1]!);
+      record(`Tool call with ${title}, ms: ${label}`, median(pairs));
+    }
+  } finally {
+    await host.stop();
+  }
+}
