@@ -59,9 +59,10 @@ export function skillDirectoryFor1x(inputs: Inputs, skill: NamedPrompt, descript
   const skillText = `---\n${frontmatter}\n---\n\n${splitMarkdown(inputs.text(file) ?? "").body}\n`;
   const stamp = digest(JSON.stringify([skillText, assets.map((path) => [path, inputs.track(path)?.ctimeMs])]));
   const stampFile = join(target, STAMP_FILE);
-  if (new Inputs().text(stampFile) === stamp) utimesSync(stampFile, new Date(), new Date());
+  const holds = (path: string, text: string): boolean => new Inputs().text(path) === text;
+  if (holds(stampFile, stamp) && holds(join(target, SKILL_FILE), skillText)) utimesSync(stampFile, new Date(), new Date());
   else writeCopy(target, source, assets, skillText, stamp);
-  inputs.kind(join(target, SKILL_FILE));
+  inputs.track(join(target, SKILL_FILE));
   return target;
 }
 
