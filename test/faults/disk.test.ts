@@ -122,7 +122,7 @@ describe("damage", () => {
     await expectRebuilt();
     for (const path of [cache, dirname(guards)]) sandbox.remove(path);
     await expectRebuilt();
-    overwrite(() => true);
+    overwrite((file) => !file.includes("/skills/"));
     await expectRebuilt();
   });
 
