@@ -55,7 +55,7 @@ export class TerminalRig {
 
   /** Ends the TUI as a crash would, and opens the last session in a new one. */
   async restart() {
-    await this.tui.stop();
+    await this.tui.stop("SIGKILL");
     // A host that is killed while it holds a lock would keep the next one waiting for a minute.
     this.sandbox.remove("home/.local/state/opencode/locks");
     this.tui = await this.openWindow(["--continue"]);

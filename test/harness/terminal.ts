@@ -152,7 +152,8 @@ export class Terminal {
     await this.seeNo(pattern);
   }
 
-  async stop() {
+  /** By default as a closing terminal would, so that the host has ended its own server by the time it is gone. */
+  async stop(signal: NodeJS.Signals = "SIGHUP") {
     const isRunning = () => {
       try {
         return this.tmux("list-panes") !== "";
@@ -161,8 +162,7 @@ export class Terminal {
       }
     };
     if (!isRunning()) return;
-    // The pane's process leads a group, which holds 2.x's own server too.
-    process.kill(-this.pid, "SIGKILL");
+    process.kill(this.pid, signal);
     await until(() => !isRunning());
   }
 }
