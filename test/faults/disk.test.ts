@@ -122,7 +122,9 @@ describe("damage", () => {
     await expectRebuilt();
     for (const path of [cache, dirname(guards)]) sandbox.remove(path);
     await expectRebuilt();
-    overwrite((file) => !file.includes("/skills/"));
+    overwrite(() => true);
+    await expectRebuilt();
+    overwrite((file) => file.endsWith("SKILL.md"));
     await expectRebuilt();
   });
 

@@ -3,7 +3,7 @@ import { chmodSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { afterEach, describe, expect, test } from "vitest";
 import { socketPath } from "../../protocol/paths.ts";
-import { call, isRunning, OPENCODE_HOSTS, type Step, until, useHost } from "../harness/index.ts";
+import { call, isRunning, OPENCODE_HOSTS, type OpenCodeKind, type Step, until, useHost } from "../harness/index.ts";
 import { bash } from "../parity/hook-rig.ts";
 import {
   addDraft,
@@ -22,7 +22,7 @@ import {
 
 const OUTAGE = "guard@test guards this call, and its hooks could not be run";
 
-describe.each(OPENCODE_HOSTS)("a failing daemon under %s", (kind) => {
+function testFailures(kind: OpenCodeKind) {
   const rig = useHost(kind, ({ sandbox, model }) => {
     addPlugins(sandbox, { guard: GUARD, slow: {} });
     sandbox.configureOpenCode(model.url, { plugin: [copyPackage(join(sandbox.root, "copy")).root] });
@@ -126,4 +126,9 @@ describe.each(OPENCODE_HOSTS)("a failing daemon under %s", (kind) => {
     expect(turn.last.toolResults[1]).toContain("GUARD-SAYS-NO");
     expect((await healthOf(sandbox))?.build).toBe(before.build + 1000);
   });
+}
+
+// The hosts run side by side, because most of the time goes to waiting for a daemon that hangs.
+describe.concurrent.each(OPENCODE_HOSTS)("under %s", (kind) => {
+  describe("a failing daemon", { concurrent: false }, () => testFailures(kind));
 });
