@@ -1,4 +1,4 @@
-import { chmodSync, cpSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { tuiBuildOptions } from "./build-tui.mjs";
 
@@ -14,6 +14,16 @@ const common = {
   define: { OCB_BUILD: JSON.stringify({ version, time: Date.now() }) },
 };
 
+/** A third of the daemon's bundle, and never run: zod's translations, and fastify's schema compilers and test client. */
+const UNUSED = /\/locales\/index\.js$|^@fastify\/(ajv|fast-json-stringify)-compiler$|^light-my-request$/;
+const withoutUnused = {
+  name: "without-unused",
+  setup(bundler) {
+    bundler.onResolve({ filter: UNUSED }, ({ path }) => ({ path, namespace: "unused" }));
+    bundler.onLoad({ filter: /./, namespace: "unused" }, () => ({ contents: "export {};" }));
+  },
+};
+
 const programs = {
   ...common,
   entryPoints: {
@@ -25,6 +35,9 @@ const programs = {
   splitting: true,
   chunkNames: "chunks/[name]-[hash]",
   minifyWhitespace: true,
+  minifySyntax: true,
+  metafile: true,
+  plugins: [withoutUnused],
   external: ["better-sqlite3"],
   // write-file-atomic seeds its temporary names with it.
   define: { ...common.define, __filename: "import.meta.url" },
@@ -41,11 +54,14 @@ async function writeConfigSchema() {
   writeFileSync("dist/ocb.schema.json", `${JSON.stringify(configJsonSchema(), null, 2)}\n`);
 }
 
-await Promise.all([
+const [{ metafile }] = await Promise.all([
   build(programs),
   build({ ...common, entryPoints: { server: "shim/index.ts" }, minify: true }),
   build({ ...common, ...tuiBuildOptions }),
 ]);
+for (const chunk of readdirSync("dist/chunks").map((name) => `dist/chunks/${name}`)) {
+  if (!metafile.outputs[chunk]) rmSync(chunk);
+}
 await writeConfigSchema();
 cpSync("shim/v1/plugin-skill", "dist/plugin-skill", { recursive: true });
 for (const command of ["ocb", "ocb-daemon"]) chmodSync(`dist/${command}.js`, 0o755);

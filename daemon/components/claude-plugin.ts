@@ -153,15 +153,14 @@ export function readClaudePlugin(loader: Loader, plugin: Plugin, entry: Entry | 
   plugin.outputStyles = readOutputStyles(loader, root, manifest);
   readServers(plugin, manifest);
 
-  // One look at the folder spares a look at each part that it lacks.
-  const present = inputs.list(root);
-  const instructions = INSTRUCTION_FILES.find((name) => present.includes(name));
+  const has = (name: string): boolean => inputs.kind(join(root, name)) !== undefined;
+  const instructions = INSTRUCTION_FILES.find(has);
   plugin.instructions = instructions && inputs.text(join(root, instructions))?.trim();
-  if (present.includes("bin")) plugin.binDirectory = join(root, "bin");
-  const settings = present.includes("settings.json") ? readJson(inputs, join(root, "settings.json")) : fields.settings;
+  if (has("bin")) plugin.binDirectory = join(root, "bin");
+  const settings = readJson(inputs, join(root, "settings.json")) ?? fields.settings;
   plugin.mainAgent = stringOr(objectOr(settings).agent);
   for (const part of UNSUPPORTED_PARTS) {
-    const isDeclared = fields[part] ?? objectOr(fields.experimental)[part] ?? present.includes(part);
+    const isDeclared = fields[part] ?? objectOr(fields.experimental)[part] ?? has(part);
     if (isDeclared) inputs.warn(root, `Its ${part} do not load: OpenCode has nothing like them.`);
   }
 }

@@ -32,6 +32,21 @@ function parseYaml(source: string, allowsDuplicates: boolean): JsonObject | stri
   }
 }
 
+/** `key: plain text` or `key: "quoted text"`, where YAML can read nothing else into it. */
+const SIMPLE_LINE = /^([a-zA-Z][\w-]{0,99}): (?:"([^"\\\p{C}]*)"|(\p{L}[^\p{C}]*))$/u;
+const NOT_SIMPLE = /: | #|:$|\s$|^(true|false|null)$/i;
+
+/** Most frontmatter is this simple, and the YAML parser is the larger part of loading a plugin. */
+function parseSimple(source: string): JsonObject | undefined {
+  const fields = new Map<string, string>();
+  for (const line of source.split("\n").filter(Boolean)) {
+    const [, key, quoted, plain] = SIMPLE_LINE.exec(line) ?? [];
+    if (!key || fields.has(key) || NOT_SIMPLE.test(key) || NOT_SIMPLE.test(plain ?? "")) return undefined;
+    fields.set(key, quoted ?? plain ?? "");
+  }
+  return Object.fromEntries(fields);
+}
+
 function repairLine(line: string): string {
   const [, key, value] = /^([\w-]+):[ \t]+(.+)$/.exec(line.trimEnd()) ?? [];
   if (value && NEEDS_QUOTES.test(value) && !ALREADY_YAML.test(value)) return `${key}: ${JSON.stringify(value)}`;
@@ -52,7 +67,7 @@ export function parseMarkdown(text: string): Markdown {
   if (frontmatter.length > MAX_FRONTMATTER_BYTES) {
     return { fields: {}, body, isStrictYaml: false, problem: `It is larger than ${MAX_FRONTMATTER_BYTES / 1024} KiB` };
   }
-  const strict = parseYaml(frontmatter, false);
+  const strict = parseSimple(frontmatter) ?? parseYaml(frontmatter, false);
   const loose = (source: string, failed: JsonObject | string): JsonObject | string =>
     typeof failed === "string" ? parseYaml(source, true) : failed;
   const fields = loose(frontmatter.split("\n").map(repairLine).join("\n"), loose(frontmatter, strict));

@@ -30,6 +30,7 @@ const forget = new FinalizationRegistry<string>((key) => loaded.get(key)?.deref(
 function read(location: PluginLocation, files: ParsedFiles): Plugin {
   const { root } = location;
   const inputs = new Inputs();
+  inputs.listOnce(root);
   const hasAgentManifest = declaresAgentPlugin(inputs, root);
   const hasClaudeManifest = hasAgentManifest && inputs.kind(join(root, CLAUDE_MANIFEST)) !== undefined;
   const isAgentPlugin =
@@ -53,10 +54,11 @@ function read(location: PluginLocation, files: ParsedFiles): Plugin {
   return plugin;
 }
 
-export function loadPlugin(location: PluginLocation): Plugin {
+/** `checked` are plugins that this request has found unchanged already. */
+export function loadPlugin(location: PluginLocation, checked?: Set<Plugin>): Plugin {
   const key = JSON.stringify(location);
   const known = loaded.get(key)?.deref();
-  if (known?.inputs.isFresh()) return known;
+  if (known && (checked?.has(known) || known.inputs.isFresh())) return known;
   const files = new ParsedFiles(known && parsedFiles.get(known));
   const plugin = read(location, files);
   files.seal();

@@ -20,12 +20,13 @@ export interface FoundFile {
 /** Every `.md` file below a folder. `stopsAtSkill`: a folder that holds a SKILL.md yields that file alone. */
 export function findMarkdown(inputs: Inputs, top: string, options: { stopsAtSkill: boolean }): FoundFile[] {
   const found: FoundFile[] = [];
-  const visited = new Set<string | undefined>();
+  const visited = new Set<string>();
   let entries = 0;
   function visit(directory: string, folders: string[]): undefined {
     const names = inputs.list(directory);
     if (names.length === 0) return;
-    const real = inputs.realPath(directory);
+    const { dev, ino } = inputs.track(directory) ?? {};
+    const real = `${dev}:${ino}`;
     if (visited.has(real)) return inputs.warn(directory, "Links to a folder that was read already, so it is skipped.");
     visited.add(real);
     if (folders.length > MAX_DIRECTORY_DEPTH) {

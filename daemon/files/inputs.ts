@@ -37,6 +37,10 @@ export class Inputs {
   private readonly versions = new Map<string, number>();
   /** Paths of which only the presence mattered. */
   private readonly identities = new Map<string, number>();
+  /** See `listOnce`. The names are in lower case, for macOS. */
+  private listing?: { directory: string; names: Set<string> };
+  /** When the newest of the files last changed. */
+  changedAt = 0;
 
   error(file: string | undefined, message: string): undefined {
     this.diagnostics.push({ level: "error", file, message });
@@ -48,7 +52,9 @@ export class Inputs {
 
   isFresh(): boolean {
     for (const [path, version] of this.versions) if (versionOf(statOf(path)) !== version) return false;
-    for (const [path, identity] of this.identities) if (identityOf(statOf(path)) !== identity) return false;
+    for (const [path, identity] of this.identities) {
+      if (!this.versions.has(path) && identityOf(statOf(path)) !== identity) return false;
+    }
     return true;
   }
 
@@ -62,17 +68,21 @@ export class Inputs {
     for (const [path, version] of other.versions) this.versions.set(path, version);
     for (const [path, identity] of other.identities) this.identities.set(path, identity);
     this.diagnostics.push(...other.diagnostics);
+    this.changedAt = Math.max(this.changedAt, other.changedAt);
   }
 
   /** Makes the result depend on the path's contents. */
   track(path: string): Stats | undefined {
+    if (this.isKnownAbsent(path)) return undefined;
     const stats = statOf(path);
+    this.changedAt = Math.max(this.changedAt, stats?.ctimeMs ?? 0);
     const isSettled = !stats || Math.abs(Date.now() - stats.ctimeMs) > CLOCK_TICK_MS;
     this.versions.set(path, isSettled ? versionOf(stats) : Number.NaN);
     return stats;
   }
 
   kind(path: string): EntryKind | undefined {
+    if (this.isKnownAbsent(path)) return undefined;
     const stats = statOf(path);
     this.identities.set(path, identityOf(stats));
     if (!stats) return undefined;
@@ -91,6 +101,18 @@ export class Inputs {
     } catch (error) {
       return this.error(directory, `Cannot be listed: ${messageOf(error)}`) ?? [];
     }
+  }
+
+  /** Lists a folder, whose version from then on vouches for all that it lacks, in place of a look at each path. */
+  listOnce(directory: string): void {
+    const names = this.list(directory).map((name) => name.normalize().toLowerCase());
+    if (names.length > 0) this.listing = { directory: `${directory}/`, names: new Set(names) };
+  }
+
+  private isKnownAbsent(path: string): boolean {
+    if (!this.listing || !path.startsWith(this.listing.directory)) return false;
+    const [name = ""] = path.slice(this.listing.directory.length).split("/", 1);
+    return !this.listing.names.has(name.normalize().toLowerCase());
   }
 
   /** Undefined when the file is missing, or unusable with a diagnostic that says why. */

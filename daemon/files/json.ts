@@ -1,7 +1,7 @@
 // JSON as people save it: with comments and trailing commas.
 import { createScanner, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { MAX_JSON_DEPTH } from "../limits.ts";
-import type { Inputs } from "./inputs.ts";
+import { Inputs } from "./inputs.ts";
 
 export type JsonObject = Record<string, unknown>;
 
@@ -56,18 +56,20 @@ export function readJson(inputs: Inputs, file: string): JsonObject | undefined {
   return "value" in parsed ? parsed.value : inputs.error(file, parsed.problem);
 }
 
-const lastGoodValues = new Map<string, JsonObject>();
+const lastGood = new Map<string, { value: JsonObject; read: Inputs }>();
 
-/** For files that switch guards on: one that is half written keeps its last good value. */
+/**
+ * For files that switch guards on: one that is half written keeps its last good value. One that is unchanged is not
+ * parsed again, so callers must not change the result.
+ */
 export function readJsonOrLastGood(inputs: Inputs, file: string): JsonObject | undefined {
-  const reported = inputs.diagnostics.length;
-  const value = readJson(inputs, file);
-  if (value) {
-    lastGoodValues.set(file, value);
-    return value;
-  }
-  const failure = inputs.diagnostics.slice(reported).at(-1);
-  if (!failure) lastGoodValues.delete(file);
-  else if (lastGoodValues.has(file)) failure.message += " Its last good version stays in force.";
-  return lastGoodValues.get(file);
+  const known = lastGood.get(file);
+  const read = known?.read.isFresh() ? known.read : new Inputs();
+  const value = read === known?.read ? known.value : readJson(read, file);
+  const failure = value ? undefined : read.diagnostics.at(-1);
+  if (value) lastGood.set(file, { value, read });
+  else if (!failure) lastGood.delete(file);
+  else if (known) failure.message += " Its last good version stays in force.";
+  inputs.include(read);
+  return lastGood.get(file)?.value;
 }

@@ -1,7 +1,6 @@
 // The one way that a plugin's program is run: in a process group of its own, with bounded time and output.
 import { once } from "node:events";
 import type { Readable } from "node:stream";
-import { execa } from "execa";
 import type { Environment } from "../../protocol/paths.ts";
 import { MAX_PROCESS_OUTPUT_BYTES } from "../limits.ts";
 
@@ -65,6 +64,8 @@ function drain(streams: Readable[]): Promise<void> {
 
 export async function runProcess(file: string, args: string[], options: ProcessOptions): Promise<ProcessResult> {
   const { cwd, env, input, timeoutMs, signal } = options;
+  // Loaded here, so that the daemon's start does not wait for it.
+  const { execa } = await import("execa");
   if (signal?.aborted) return { stdout: "", stderr: "", failure: "was aborted" };
   const child = execa(file, args, { cwd, env, extendEnv: false, detached: true, buffer: false, reject: false });
   const { pid } = child;

@@ -38,7 +38,7 @@ const SEARCH_HINT = "plugin-search finds them by what they do, with full descrip
 const bytesOf = (text: string): number => Buffer.byteLength(JSON.stringify(text)) - 2;
 
 function cut(text: string, length: number): string {
-  const line = text.replace(/\s+/g, " ");
+  const line = text.slice(0, 2 * length).replace(/\s+/g, " ");
   return line.length <= length ? line : `${line.slice(0, length).replace(/\s\S*$|[\uD800-\uDBFF]$/, "")}…`;
 }
 
@@ -50,7 +50,13 @@ class Draft {
   constructor(
     private readonly host: Host | undefined,
     public bytes: number,
+    private readonly budget: number,
   ) {}
+
+  /** Stops at the budget, since a draft that is over it is thrown away. */
+  addEach(offers: Offer[], add: (offer: Offer) => void): void {
+    for (const offer of offers) if (this.bytes <= this.budget) add(offer);
+  }
 
   private charge(pluginId: string | undefined, bytes: number): void {
     this.bytes += bytes;
@@ -103,13 +109,14 @@ function compactForms(offers: Offer[], budget: number): ((draft: Draft) => void)
   const prompts = offers.filter(({ kind }) => kind !== "agent");
   const groupHeading = `Plugins' skills, by plugin. Load one with the skill tool as plugin:name. ${SEARCH_HINT}`;
   const withDescriptionsOf = (length: number) => (draft: Draft) => {
-    for (const agent of agents) draft.addToHost(agent, `${cut(agent.description, length)} [${agent.pluginId}]`);
+    draft.addEach(agents, (agent) => draft.addToHost(agent, `${cut(agent.description, length)} [${agent.pluginId}]`));
     draft.addLine(`More skills, in brief. Load one with the skill tool, by name. ${SEARCH_HINT}`);
-    for (const { listed, description, pluginId } of prompts)
-      draft.addLine(`- ${listed}: ${cut(description, length)}`, pluginId);
+    draft.addEach(prompts, ({ listed, description, pluginId }) =>
+      draft.addLine(`- ${listed}: ${cut(description, length)}`, pluginId),
+    );
   };
   const namesInHost = (draft: Draft): void => {
-    for (const agent of agents) draft.addToHost(agent, "");
+    draft.addEach(agents, (agent) => draft.addToHost(agent, ""));
     draft.addLine(groupHeading);
     draft.addGroups(prompts);
   };
@@ -128,7 +135,13 @@ function compactForms(offers: Offer[], budget: number): ((draft: Draft) => void)
       if (draft.bytes + bytesOf(`${name}\n`) <= budget) draft.addLine(name, id);
     }
   };
-  return [...DESCRIPTION_LENGTHS.map(withDescriptionsOf), namesInHost, namesByPlugin, pluginsAlone];
+  // A length at which the descriptions alone would not fit is not worth a draft.
+  const mayFit = (length: number): boolean =>
+    offers.reduce(
+      (sum, { listed, description }) => sum + listed.length + Math.min(description.length, length) / 2,
+      0,
+    ) <= budget;
+  return [...DESCRIPTION_LENGTHS.filter(mayFit).map(withDescriptionsOf), namesInHost, namesByPlugin, pluginsAlone];
 }
 
 /** `toolBytes`: what ocb's own tools cost, without and with the search tool. */
@@ -139,15 +152,15 @@ export function planListing(
   toolBytes: { full: number; compact: number },
 ): Listing {
   const draftInFull = (chosen: Offer[], base: number): Draft => {
-    const draft = new Draft(host, base);
+    const draft = new Draft(host, base, promptBudget);
     if (chosen.some(({ kind }) => kind === "command")) draft.addLine(FULL_HEADING);
-    for (const offer of chosen) draft.addInFull(offer);
+    draft.addEach(chosen, (offer) => draft.addInFull(offer));
     return draft;
   };
   let draft = draftInFull(offers, toolBytes.full);
   if (draft.bytes <= promptBudget) return draft.finish(false);
 
-  const tally = new Draft(host, toolBytes.compact);
+  const tally = new Draft(host, toolBytes.compact, promptBudget);
   const kept = new Set<Offer>();
   for (const offer of offers.filter(({ qualified }) => pinned.some((pattern) => matchesWildcard(pattern, qualified)))) {
     tally.addInFull(offer);

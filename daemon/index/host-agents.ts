@@ -1,6 +1,7 @@
 // Turns a plugin's agent into one that a host accepts.
 import type { ClientContext } from "../../protocol/context.ts";
 import { type HostAgent, hostAgent } from "../../protocol/host-index.ts";
+import { digest } from "../../protocol/paths.ts";
 import type { Diagnostic } from "../../protocol/status.ts";
 import type { Agent } from "../components/model.ts";
 import type { Config } from "../config/schema.ts";
@@ -57,17 +58,34 @@ export function isMainAgent({ owner, component, qualified }: Named<Agent>): bool
   return owner.plugin.mainAgent === component.name || owner.plugin.mainAgent === qualified;
 }
 
+/** Prompts are most of the index, and most hold no variable, so what is made of one is kept with its agent. */
+const noted = new WeakMap<Agent, Partial<Record<string, { text: string; hash: string }>>>();
+
+export function agentPrompt(
+  { owner, component: agent }: Named<Agent>,
+  { project }: View,
+  { host, env }: ClientContext,
+): { text: string; hash: string } {
+  const byHost = noted.get(agent) ?? {};
+  const known = byHost[String(host)];
+  if (known) return known;
+  const filled = substitute(agent.prompt, textVariables(owner, project, env));
+  const text = withToolNote(filled, host);
+  const prompt = { text, hash: digest(text) };
+  if (!/\$\{(CLAUDE_|PLUGIN_|user_config)/.test(agent.prompt)) noted.set(agent, { ...byHost, [String(host)]: prompt });
+  return prompt;
+}
+
 export function toHostAgent(named: Named<Agent>, view: View, context: ClientContext): HostAgent {
   const { owner, component: agent } = named;
   const offer = view.offers.get(named);
   const listedAs = offer && view.listing.inHost.get(offer);
-  const prompt = substitute(agent.prompt, textVariables(owner, view.project, context.env));
   return {
     mode: isMainAgent(named) ? "all" : "subagent",
     ...checkHostFields(agent).fields,
     name: named.listed,
     description: listedAs ?? `${agentDescription(named)} [${owner.id}]`,
-    prompt: withToolNote(prompt, context.host),
+    prompt: agentPrompt(named, view, context).text,
     isListed: !offer || listedAs !== undefined,
     model: resolveModel(agent.model, view.project.config),
     ...agentDenials(agent, view, context.host),

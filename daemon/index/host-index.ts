@@ -10,7 +10,7 @@ import { Inputs } from "../files/inputs.ts";
 import { guardsOf } from "../hooks/guards.ts";
 import { log } from "../log.ts";
 import { readableRoots } from "../permissions/plugin-files.ts";
-import { isMainAgent, toHostAgent } from "./host-agents.ts";
+import { agentPrompt, isMainAgent, toHostAgent } from "./host-agents.ts";
 import { prepareServer, resolveLanguageServers, resolveServers } from "./host-servers.ts";
 import type { NamedPrompt } from "./names.ts";
 import { openProjects } from "./open-projects.ts";
@@ -114,7 +114,11 @@ function buildIndex(view: View, context: ClientContext, inputs: Inputs): HostInd
     guards: guardsOf(project),
     notices: noticesOf(project),
   };
-  const listsRevision = digest(JSON.stringify(lists));
+  const agents = names.agents.map((named, at) => ({
+    ...lists.agents[at],
+    prompt: agentPrompt(named, view, context).hash,
+  }));
+  const listsRevision = digest(JSON.stringify({ ...lists, agents }));
   return { revision: digest(listsRevision + JSON.stringify(rest)), listsRevision, ...lists, ...rest };
 }
 

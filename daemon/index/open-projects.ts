@@ -1,5 +1,6 @@
 // The projects that clients have asked about. Each answer is checked against the disk first.
 import type { ClientContext } from "../../protocol/context.ts";
+import type { Plugin } from "../components/model.ts";
 import type { Inputs } from "../files/inputs.ts";
 import { log } from "../log.ts";
 import { type Project, resolveProject } from "./project.ts";
@@ -34,9 +35,11 @@ function keyOf({ directory, env, options }: ClientContext): string {
   return JSON.stringify([directory, options, DISCOVERY_VARIABLES.map((name) => env[name])]);
 }
 
-function isWhollyFresh({ project }: OpenProject): boolean {
+/** Adds the plugins that are unchanged to `checked`, so that loading the project again need not look twice. */
+function isWhollyFresh({ project }: OpenProject, checked: Set<Plugin>): boolean {
   const { inputs, rootInputs, members } = project;
-  return inputs.isFresh() && rootInputs.isFresh() && members.every(({ plugin }) => plugin?.inputs.isFresh() ?? true);
+  const isFresh = (plugin?: Plugin): boolean => !plugin || (plugin.inputs.isFresh() && Boolean(checked.add(plugin)));
+  return inputs.isFresh() && rootInputs.isFresh() && members.every(({ plugin }) => isFresh(plugin));
 }
 
 /** Once for each load of a plugin, however many projects use it. */
@@ -52,8 +55,8 @@ function logDiagnostics(project: Project, previous: Project | undefined): void {
   }
 }
 
-async function resolveAgain(key: string, context: ClientContext): Promise<Project> {
-  const project = await resolveProject(context);
+async function resolveAgain(key: string, context: ClientContext, checked: Set<Plugin>): Promise<Project> {
+  const project = await resolveProject(context, checked);
   logDiagnostics(project, open.get(key)?.project);
   const withHooks = project.members.flatMap(({ plugin }) => (plugin?.hooks.length ? plugin.hookInputs : []));
   const resolved = { project, context, usedAt: Date.now(), hookInputs: [project.inputs, ...withHooks] };
@@ -63,13 +66,17 @@ async function resolveAgain(key: string, context: ClientContext): Promise<Projec
   return project;
 }
 
-async function projectIf(context: ClientContext, isFresh: (known: OpenProject) => boolean): Promise<Project> {
+async function projectIf(
+  context: ClientContext,
+  isFresh: (known: OpenProject, checked: Set<Plugin>) => boolean,
+): Promise<Project> {
   const key = keyOf(context);
   // A load that is under way may have read a file before this request's change to it.
   if (resolving.has(key)) await resolving.get(key);
   const known = open.get(key);
-  if (known && isFresh(known)) return Object.assign(known, { context, usedAt: Date.now() }).project;
-  const pending = resolving.get(key) ?? resolveAgain(key, context).finally(() => resolving.delete(key));
+  const checked = new Set<Plugin>();
+  if (known && isFresh(known, checked)) return Object.assign(known, { context, usedAt: Date.now() }).project;
+  const pending = resolving.get(key) ?? resolveAgain(key, context, checked).finally(() => resolving.delete(key));
   resolving.set(key, pending);
   return pending;
 }

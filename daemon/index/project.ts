@@ -51,12 +51,16 @@ function withoutRepository(survey: Survey): Survey {
   return { ...survey, layers, config: mergeLayers(layers), claude: withoutRepositorySettings(survey.claude) };
 }
 
-async function load(candidates: Candidate[], isWanted: (candidate: Candidate) => boolean): Promise<Member[]> {
+async function load(
+  candidates: Candidate[],
+  isWanted: (candidate: Candidate) => boolean,
+  checked?: Set<Plugin>,
+): Promise<Member[]> {
   const members: Member[] = [];
   let pauseAt = performance.now() + SLICE_MS;
   for (const candidate of candidates) {
     const { location } = candidate;
-    members.push({ ...candidate, plugin: location && isWanted(candidate) ? loadPlugin(location) : undefined });
+    members.push({ ...candidate, plugin: location && isWanted(candidate) ? loadPlugin(location, checked) : undefined });
     if (performance.now() < pauseAt) continue;
     await nextTurn();
     pauseAt = performance.now() + SLICE_MS;
@@ -122,9 +126,9 @@ export async function resolveSettings(context: ClientContext): Promise<Settings>
   return { survey, sources, trust, candidates: [...candidates, ...withheld] };
 }
 
-export async function resolveProject(context: ClientContext): Promise<Project> {
+export async function resolveProject(context: ClientContext, checked?: Set<Plugin>): Promise<Project> {
   const { survey, sources, trust, candidates } = await resolveSettings(context);
-  const found = await load(candidates, (one) => one.decision.enabled || one.isFromRepository);
+  const found = await load(candidates, (one) => one.decision.enabled || one.isFromRepository, checked);
   const { members, diagnostics: clashes } = resolveMembers(
     found,
     trust.state === "trusted" || trust.state === "nothing",

@@ -25,7 +25,7 @@ const words = (text: string): string[] => text.split(" ");
 
 /** The TUI's slash commands are among these. */
 const COMMON_COMMANDS = words(
-  "init review agents clear compact connect continue copy debug diff editor exit export fork help mcps models new q quit redo rename resume sessions share skills status themes thinking timeline undo unshare update variants",
+  "init review agents clear compact connect continue copy debug diff editor exit export fork help mcps models new q quit redo rename resume sessions share skills status themes thinking timeline undo unshare update variants ocb",
 );
 const BUILT_IN_COMMANDS: Record<Host, string[]> = {
   v1: words("mo move org orgs summarize switch-org timestamps toggle-thinking toggle-timestamps warp workspaces"),

@@ -60,7 +60,8 @@ export function skillDirectoryFor1x(inputs: Inputs, skill: NamedPrompt, descript
   const stamp = digest(JSON.stringify([skillText, assets.map((path) => [path, inputs.track(path)?.ctimeMs])]));
   const stampFile = join(target, STAMP_FILE);
   const holds = (path: string, text: string): boolean => new Inputs().text(path) === text;
-  if (holds(stampFile, stamp) && holds(join(target, SKILL_FILE), skillText)) utimesSync(stampFile, new Date(), new Date());
+  if (holds(stampFile, stamp) && holds(join(target, SKILL_FILE), skillText))
+    utimesSync(stampFile, new Date(), new Date());
   else writeCopy(target, source, assets, skillText, stamp);
   inputs.track(join(target, SKILL_FILE));
   return target;

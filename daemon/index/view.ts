@@ -45,8 +45,8 @@ function gatherOffers(names: Names, context: ClientContext): View["offers"] {
     // As in Claude Code, one that describes itself nowhere is not listed and stays callable.
     if (!isModelInvocable || prompt.isNative || !(description || whenToUse)) continue;
     const text = [description, whenToUse].filter(Boolean).join(" - ").slice(0, MAX_DESCRIPTION_LENGTH);
-    const paths = [file, `${skillCopyDirectory(prompt, context.env)}/SKILL.md`];
-    const locationLength = Math.max(...paths.map((path) => Buffer.byteLength(path)));
+    const copy = kind === "skill" && context.host !== "v2" ? `${skillCopyDirectory(prompt, context.env)}/SKILL.md` : "";
+    const locationLength = Math.max(Buffer.byteLength(file), Buffer.byteLength(copy));
     offers.set(prompt, { ...identify(prompt), kind, description: text, locationLength });
   }
   return offers;

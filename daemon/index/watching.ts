@@ -10,8 +10,8 @@ import { allWatchers, broadcast } from "../server/watchers.ts";
 import { currentProject, forgetProjects, openProjects } from "./open-projects.ts";
 import type { Project } from "./project.ts";
 
-/** Enough for some 150 plugins that are edited in place. Past it, changes show at the next request. */
-const MAX_DIRECTORIES = 1000;
+/** Enough for some 25 plugins that load in place. Past it, a change shows at the next prompt or request. */
+const MAX_DIRECTORIES = 160;
 /** Editors and installers write several times in a row. */
 const SETTLE_MS = 25;
 /** Watching costs start-up nothing when it begins a moment later. */
@@ -32,10 +32,17 @@ function watchedProjects(): Project[] {
   return openProjects().flatMap(({ project, context }) => (directories.has(context.directory) ? project : []));
 }
 
-/** Settings and registries, then the files of plugins that load in place. A cached copy is never edited. */
-function pathsOf({ inputs, rootInputs, members }: Project): string[] {
-  const inPlace = members.filter(({ resolvedVia }) => resolvedVia !== "installPath" && resolvedVia !== "cache");
-  return [inputs, rootInputs, ...inPlace.flatMap(({ plugin }) => plugin?.inputs ?? [])].flatMap((read) => read.paths());
+/** Settings and registries, then the plugins that load in place, the latest to change first. */
+function pathsOf(projects: Project[]): string[] {
+  const inPlace = projects
+    .flatMap(({ members }) => members)
+    .flatMap(({ resolvedVia, plugin }) =>
+      plugin && resolvedVia !== "installPath" && resolvedVia !== "cache" ? plugin.inputs : [],
+    )
+    .sort((a, b) => b.changedAt - a.changedAt);
+  const settings = projects.flatMap(({ inputs }) => inputs);
+  const read = [...settings, ...new Set(inPlace), ...projects.map(({ rootInputs }) => rootInputs)];
+  return read.flatMap((inputs) => inputs.paths());
 }
 
 /** Every folder above a path is watched, which catches a root that is swapped and a folder that appears later. */
@@ -71,12 +78,12 @@ function onRawEvent(_event: string, name: string | null, details: unknown): void
 }
 
 async function rewatch(): Promise<void> {
-  const paths = watchedProjects().flatMap(pathsOf);
+  const paths = pathsOf(watchedProjects());
   const { directories, names } = plan(paths);
   const probe = new Inputs();
   relevant = names;
-  listed = new Set(paths.flatMap((path) => probe.realPath(path) ?? []));
-  const signature = JSON.stringify([...directories]);
+  listed = new Set(paths.flatMap((path) => (names.has(path) && probe.realPath(path)) || []));
+  const signature = JSON.stringify([...directories].sort());
   if (signature === watchedSignature) return;
   watchedSignature = signature;
   const { watch } = await import("chokidar");

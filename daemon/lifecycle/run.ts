@@ -11,6 +11,7 @@ import { describeDaemon } from "../server/health.ts";
 import { createServer } from "../server/server.ts";
 import { HUNG_MS, probe, signalDaemon } from "./control.ts";
 import { type Lock, lockHolder, tryLock } from "./lock.ts";
+import { keepMemorySmall } from "./memory.ts";
 import { ProcessSupervisor, type Starter } from "./supervisor.ts";
 
 export interface RunOptions {
@@ -71,6 +72,7 @@ async function openPort(port: number, supervisor: ProcessSupervisor, startedBy: 
 /** Resolves once this process is listening, or to the health of another daemon that is. */
 export async function runDaemon({ startedBy, httpPort: wantedPort }: RunOptions): Promise<Health | undefined> {
   const socket = socketPath(process.env);
+  keepMemorySmall();
   process.chdir("/");
   await openLog(process.env);
   prepareSocketDirectory(socket);

@@ -10,6 +10,7 @@ import { currentProject, whenResolved } from "../index/open-projects.ts";
 import { grantTrust, revokeTrust } from "../index/trust.ts";
 import { currentView } from "../index/view.ts";
 import { announceChange, scheduleWatching } from "../index/watching.ts";
+import { trimMemorySoon } from "../lifecycle/memory.ts";
 import { type Handler, serialiseOnce } from "./exchange.ts";
 import { addWatcher } from "./watchers.ts";
 
@@ -17,6 +18,7 @@ export function followProjects(): void {
   whenResolved(({ project, context }, isFirst) => {
     if (context.host) saveGuards(project, context);
     if (!isFirst) announceChange(context.directory);
+    trimMemorySoon();
     scheduleWatching();
   });
 }

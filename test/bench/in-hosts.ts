@@ -2,7 +2,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import {
-  call,
   createHost,
   type OpenCodeKind,
   PACKAGE_ROOT,
@@ -20,8 +19,6 @@ export interface Contender {
   /** The daemon is stopped first, and only the start is measured. */
   isCold?: boolean;
 }
-
-const CALLS = 15;
 
 export function prepareStopwatch(sandbox: Sandbox) {
   sandbox.write({
@@ -64,23 +61,11 @@ export async function runRound(
     if (isCold) return;
     record(`First command list, ms: ${label}`, firstList);
 
-    // Nothing guards `read`, and one trivial hook guards `glob`. The arguments differ, or the host suspects a loop.
-    const steps = Array.from({ length: CALLS }, (_, at) => [
-      call("Read", { file_path: join(sandbox.project, "file.txt"), limit: at + 1 }),
-      call("Glob", { pattern: `*.${at}` }),
-    ]);
-    const turn = await host.send("go", entry ? steps.flat() : []);
+    const turn = await host.send("go");
     record(`Model request, KB: ${label}`, Buffer.byteLength(JSON.stringify(turn.requests[0]!.body)) / 1000);
-    for (const [tool, title] of entry
-      ? [
-          ["read", "no hook"],
-          ["glob", "one trivial hook"],
-        ]
-      : []) {
-      const halves = times(tool!);
-      const pairs = Array.from({ length: halves.length / 2 }, (_, at) => halves[2 * at]! + halves[2 * at + 1]!);
-      record(`Tool call with ${title}, ms: ${label}`, median(pairs));
-    }
+    if (!entry) return;
+    record(`Tool call with no hook, ms: ${label}`, median(times("read")));
+    record(`Tool call with one trivial hook, ms: ${label}`, median(times("glob")));
   } finally {
     await host.stop();
   }

@@ -25,7 +25,7 @@ export class V1Host extends OpenCodeHost {
 
   protected runArguments(text: string) {
     const command = splitCommand(text);
-    return command ? ["--command", command.name, ...command.rest.split(" ")] : text.split(" ");
+    return command ? ["--command", command.name, "--", ...command.rest.split(" ")] : text.split(" ");
   }
 
   async session(options: SessionOptions = {}): Promise<Session> {

@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { stringify } from "yaml";
+import { parseDocument, stringify } from "yaml";
 import { listField, parseMarkdown } from "../../daemon/components/frontmatter.ts";
 import { keepValidKeys } from "../../daemon/config/layers.ts";
 import { configSchema } from "../../daemon/config/schema.ts";
@@ -60,6 +60,22 @@ describe("frontmatter", () => {
       }),
       SEED,
     ));
+
+  test("whatever is valid YAML reads as YAML reads it", () => {
+    const value = from(..."aé1 :#\"'\\-,[{\t\u00a0", "true", "Null");
+    fc.assert(
+      fc.property(
+        fc.array(fc.tuple(fc.constantFrom("a", "b-c", "true"), value), { minLength: 1, maxLength: 2 }),
+        (lines) => {
+          const source = lines.map(([key, text]) => `${key}: ${text}\n`).join("");
+          const document = parseDocument(source, { logLevel: "silent" });
+          fc.pre(document.errors.length === 0);
+          expect(parseMarkdown(`---\n${source}---\n`).fields).toEqual(document.toJS());
+        },
+      ),
+      { ...SEED, numRuns: 2000 },
+    );
+  });
 
   test("nothing makes it throw or lose the body", () =>
     fc.assert(
