@@ -1,4 +1,6 @@
 // What 1.x and 2.x share: a `serve` process, its event stream, and the way a turn comes to rest.
+import { once } from "node:events";
+import { type AddressInfo, createServer } from "node:net";
 import type { ResultPromise } from "execa";
 import { Host, type OpenCodeKind, type SessionOptions } from "./host.ts";
 import type { Step, ToolUse } from "./model.ts";
@@ -25,6 +27,15 @@ const FIELD_NAMES: Record<string, [v1: string, v2: string]> = {
   subagent_type: ["subagent_type", "agent"],
   skill: ["name", "id"],
 };
+
+/** Given 0, 1.x prefers one fixed port, where a connection may still lead to a host that has stopped. */
+async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
+}
 
 export function translateUse(kind: OpenCodeKind, { tool, input }: ToolUse): ToolUse {
   const column = kind === "v1" ? 0 : 1;
@@ -58,10 +69,10 @@ export abstract class OpenCodeHost extends Host {
   async start(env: Record<string, string> = {}) {
     const passwords = { OPENCODE_PASSWORD: PASSWORD, OPENCODE_SERVER_PASSWORD: PASSWORD };
     const options = { env: { ...passwords, ...env }, buffer: false, all: true, forceKillAfterDelay: 3000 };
-    const server = this.sandbox.run(BINARIES[this.kind], ["serve", "--port", "0"], options) as ResultPromise;
+    const server = this.sandbox.run(BINARIES[this.kind], ["serve", "--port", String(await freePort())], options) as ResultPromise;
     this.server = server;
+    let output = "";
     this.url = await new Promise<string>((resolve, reject) => {
-      let output = "";
       server.all!.on("data", (chunk) => {
         output += chunk;
         // All that 2.x lets a plugin say to a user who has no TUI.
@@ -71,7 +82,10 @@ export abstract class OpenCodeHost extends Host {
       });
       void server.then(() => reject(new Error(`opencode serve ended: ${output}`)));
     });
-    const events = await this.fetch(this.eventPath);
+    const events = await this.fetch(this.eventPath).catch(async (cause) => {
+      await this.stop();
+      throw new Error(`opencode serve does not answer: ${output}`, { cause });
+    });
     // The stream ends with an error when the host stops.
     this.readEvents(events).catch(() => {});
     return this;
