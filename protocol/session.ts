@@ -117,6 +117,8 @@ export const outcome = z.object({
   ask: z.string().optional(),
   /** Permissions whose request for this call is answered without the user. */
   approve: z.array(z.string()).optional(),
+  /** No hook or skill follows this call, so its result need not be reported. */
+  isFinal: z.boolean().optional(),
   /** PermissionRequest hooks have run for this call. */
   isSettled: z.boolean().optional(),
   input: toolInput.optional(),

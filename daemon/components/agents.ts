@@ -3,6 +3,7 @@ import { isObject } from "../files/json.ts";
 import { flagField, listField, type Markdown, textField } from "./frontmatter.ts";
 import { findMarkdown } from "./markdown-files.ts";
 import type { Agent } from "./model.ts";
+import { nearMiss } from "./near-miss.ts";
 import { fileStem, type Loader } from "./prompts.ts";
 
 const WITHOUT_EFFECT = ["effort", "memory", "isolation", "background", "omitClaudeMd"];
@@ -19,13 +20,17 @@ function toolsField(value: unknown): string[] | undefined {
 
 export function toAgent({ fields, body }: Markdown, file: string, folders: string[], inputs: Inputs): Agent {
   for (const key of WITHOUT_EFFECT) if (fields[key]) inputs.warn(file, `"${key}" has no effect in OpenCode.`);
+  const tools = toolsField(fields.tools);
+  const disallowedTools = listField(fields.disallowedTools);
+  const mistake = nearMiss(tools ?? []) ?? nearMiss(disallowedTools);
+  if (mistake) inputs.warn(file, `In its tool list, ${mistake}`);
   return {
     name: [...folders, textField(fields.name) ?? fileStem(file)].join(":"),
     file,
     description: textField(fields.description) ?? textField(fields.when_to_use),
     prompt: body,
-    tools: toolsField(fields.tools),
-    disallowedTools: listField(fields.disallowedTools),
+    tools,
+    disallowedTools,
     skills: listField(fields.skills),
     model: textField(fields.model),
     hostFields: {

@@ -15,6 +15,8 @@ export interface Markdown {
 const OPENING = /^---[ \t]*\n/;
 const CLOSING = /^---[ \t]*(?:\n|$)/m;
 
+const MISPLACED = /^---\s*\n(name|description|tools|allowed-tools|model):/;
+
 /** A value that YAML would take for syntax, where the author meant text. */
 const NEEDS_QUOTES = /[{}[\]*&#!|>%@`]|: |:$/;
 const ALREADY_YAML = /^(".*"|'.*'|[|>][+-]?\d?|\[[^[\]]*\])$/;
@@ -47,7 +49,8 @@ function parseSimple(source: string): JsonObject | undefined {
   return Object.fromEntries(fields);
 }
 
-function repairLine(line: string): string {
+function repairLine(written: string): string {
+  const line = written.replaceAll("\u00a0", " ");
   const [, key, value] = /^([\w-]+):[ \t]+(.+)$/.exec(line.trimEnd()) ?? [];
   if (value && NEEDS_QUOTES.test(value) && !ALREADY_YAML.test(value)) return `${key}: ${JSON.stringify(value)}`;
   return line.replace(/^\t+/, (tabs) => "  ".repeat(tabs.length));
@@ -63,7 +66,12 @@ export function splitMarkdown(text: string): { frontmatter?: string; body: strin
 
 export function parseMarkdown(text: string): Markdown {
   const { frontmatter, body } = splitMarkdown(text);
-  if (frontmatter === undefined) return { fields: {}, body, isStrictYaml: false };
+  if (frontmatter === undefined) {
+    const problem = MISPLACED.test(body)
+      ? "It must stand between two lines of ---, the first of them on line 1"
+      : undefined;
+    return { fields: {}, body, isStrictYaml: false, problem };
+  }
   if (frontmatter.length > MAX_FRONTMATTER_BYTES) {
     return { fields: {}, body, isStrictYaml: false, problem: `It is larger than ${MAX_FRONTMATTER_BYTES / 1024} KiB` };
   }

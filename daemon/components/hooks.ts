@@ -2,9 +2,10 @@
 import { z } from "zod";
 import type { Inputs } from "../files/inputs.ts";
 import { isObject, listOf, objectOr, readJsonOrLastGood } from "../files/json.ts";
-import { matcherProblem } from "../hooks/matcher.ts";
+import { listedNames, matcherProblem } from "../hooks/matcher.ts";
 import { describeIssue } from "./issues.ts";
 import type { Hook } from "./model.ts";
+import { nearMiss } from "./near-miss.ts";
 
 export const TOOL_EVENTS = ["PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure"] as const;
 
@@ -54,11 +55,16 @@ const settings = z.object({
 
 type Place = Pick<Hook, "name" | "file" | "event" | "matcher">;
 
-function toHook(raw: unknown, place: Place): Hook | string {
+function toHook(inputs: Inputs, raw: unknown, place: Place): Hook | string {
   if (objectOr(raw).type === "mcp_tool") return "OpenCode lets no plugin call an MCP tool";
   const parsed = action.safeParse(raw);
   if (!parsed.success) return describeIssue(parsed.error);
   const fields = settings.parse(raw);
+  for (const [key, value] of Object.entries(fields)) {
+    const given = objectOr(raw)[key];
+    if (given !== undefined && String(given) !== String(value))
+      inputs.warn(place.file, `Hook ${place.name} has a "${key}" of the wrong type, which is ignored.`);
+  }
   const { data } = parsed;
   if (data.type === "command" && !data.args && data.command.includes("${user_config.")) {
     return "a shell command cannot hold ${user_config.…}; use args, or the CLAUDE_PLUGIN_OPTION_ variable";
@@ -94,9 +100,11 @@ export function parseHooks(inputs: Inputs, file: string, events: unknown): Hook[
       if (!Array.isArray(hooks) || typeof (matcher ?? "") !== "string") {
         return inputs.error(file, `A ${event} entry is skipped: it needs a "hooks" list, and text as "matcher".`) ?? [];
       }
+      const mistake = TOOL_EVENTS.includes(event as never) && nearMiss(listedNames(String(matcher)));
+      if (mistake) inputs.warn(file, `In a ${event} matcher, ${mistake}`);
       return hooks.flatMap((raw) => {
         const name = `${event}:${++count}`;
-        const hook = toHook(raw, { name, file, event, matcher: (matcher as string | undefined) ?? "" });
+        const hook = toHook(inputs, raw, { name, file, event, matcher: (matcher as string | undefined) ?? "" });
         return typeof hook === "string" ? (inputs.warn(file, `Hook ${name} never runs: ${hook}.`) ?? []) : [hook];
       });
     });

@@ -36,6 +36,7 @@ function isTooDeep(text: string): boolean {
 }
 
 export function parseJsonObject(text: string): { value: JsonObject } | { problem: string } {
+  if (!text.trim()) return { problem: "Is empty." };
   if (isTooDeep(text)) return { problem: `Nests deeper than ${MAX_JSON_DEPTH} levels.` };
   const errors: ParseError[] = [];
   const value: unknown = parse(text, errors, { allowTrailingComma: true });

@@ -106,6 +106,11 @@ async function decide({ call: given, isUnattended }: EventOf<"beforeTool">, occa
   // With `ask`, the user's one answer stands for the host's own request too.
   await approveInAdvance(targets, verdict.allowed.length === targets.length || Boolean(outcome.ask), occasion);
   rememberOriginals(given.id, targets, occasion);
+  const toolNames = targets.flat().map(({ name }) => name);
+  const isFollowed = (["PostToolUse", "PostToolUseFailure"] as const).some(
+    (event) => matchingHooks(event, toolNames, occasion).length > 0,
+  );
+  outcome.isFinal = !isFollowed && !delegation.prompt;
 
   const isOpen = !outcome.ask && !outcome.approve?.includes(targets[0]?.[0].permission ?? "");
   if (!isUnattended || !isOpen || matchTargets("PermissionRequest", given.id, targets, occasion).length === 0) return;

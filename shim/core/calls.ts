@@ -122,7 +122,7 @@ export async function closeCall(
     call: open.call,
     result: { ...result, durationMs: Date.now() - open.startedAt },
   } as const;
-  const outcome = await bridge.trySend(session, event);
+  const outcome = open.outcome.isFinal ? undefined : await bridge.trySend(session, event);
   let output = outcome?.expansion?.fork ? await runFork(bridge, session, outcome.expansion) : outcome?.output;
   if (open.outcome.skill && !result.isError)
     output ??= `${open.outcome.skill} did not load: the ocb daemon is not answering.`;

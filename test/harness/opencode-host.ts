@@ -69,7 +69,11 @@ export abstract class OpenCodeHost extends Host {
   async start(env: Record<string, string> = {}) {
     const passwords = { OPENCODE_PASSWORD: PASSWORD, OPENCODE_SERVER_PASSWORD: PASSWORD };
     const options = { env: { ...passwords, ...env }, buffer: false, all: true, forceKillAfterDelay: 3000 };
-    const server = this.sandbox.run(BINARIES[this.kind], ["serve", "--port", String(await freePort())], options) as ResultPromise;
+    const server = this.sandbox.run(
+      BINARIES[this.kind],
+      ["serve", "--port", String(await freePort())],
+      options,
+    ) as ResultPromise;
     this.server = server;
     let output = "";
     this.url = await new Promise<string>((resolve, reject) => {

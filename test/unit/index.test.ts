@@ -228,3 +228,21 @@ test("what OpenCode cannot do is a diagnostic on the plugin", async () => {
     "matcher",
   ]);
 });
+
+test("what would be misread without a word gets a diagnostic", async () => {
+  const hooks = { PreToolUse: [{ matcher: "bash", hooks: [{ type: "command", command: "x", timeout: "soon" }] }] };
+  const files = {
+    "hooks/hooks.json": { hooks },
+    "agents/late.md": `\n${markdown({ tools: "Read" }, "A")}`,
+    "agents/lower.md": markdown({ tools: "read" }, "A"),
+    "agents/pasted.md": "---\nname:\u00a0fine\ntools: Read\n---\nA",
+  };
+  const { diagnostics, components } = (await tree.status(claudePlugin(ROOT, "p", files))).plugins[0]!;
+  expect(diagnostics.map(({ message }) => /line 1|"Read"|"Bash"|"timeout"/.exec(message)?.[0])).toEqual([
+    "line 1",
+    '"Read"',
+    '"Bash"',
+    '"timeout"',
+  ]);
+  expect(names(components.agents)).toContain("p:fine");
+});
