@@ -1,4 +1,5 @@
 import { createClient } from "../../protocol/client.ts";
+import { COMPONENT_NOUNS } from "../../protocol/component-nouns.ts";
 import { type Environment, ocbDirectory } from "../../protocol/paths.ts";
 import type { ProjectStatus } from "../../protocol/status.ts";
 import { userConfigFile } from "../config/layers.ts";
@@ -45,17 +46,9 @@ function printFindings({ plugins, diagnostics }: ProjectStatus, env: Environment
   if (on.length === 0) printFirstSteps();
   if (on.length < plugins.length) print(`${plural(plugins.length - on.length, "plugin")} off: \`ocb list\` says why.`);
   if (on.length === 0) return;
-  const nouns = {
-    commands: "command",
-    agents: "agent",
-    skills: "skill",
-    hooks: "hook",
-    mcp: "MCP server",
-    lsp: "language server",
-  };
-  const counts = Object.entries(nouns).map(([kind, noun]) =>
+  const counts = COMPONENT_NOUNS.filter(([kind]) => kind !== "outputStyles").map(([kind, noun]) =>
     plural(
-      on.reduce((sum, { components }) => sum + components[kind as keyof typeof nouns].length, 0),
+      on.reduce((sum, { components }) => sum + components[kind].length, 0),
       noun,
     ),
   );

@@ -1,5 +1,6 @@
 // `/plugins` for a browser: one document, with no script and nothing to fetch.
 import { createHash } from "node:crypto";
+import { COMPONENT_NOUNS } from "../../protocol/component-nouns.ts";
 import type { Diagnostic, Health, HookRun, PluginStatus, ProjectStatus } from "../../protocol/status.ts";
 import { type Content, Markup, markup } from "./markup.ts";
 
@@ -37,16 +38,6 @@ export const PAGE_HEADERS = {
   ].join("; "),
 };
 
-const KINDS: Record<keyof PluginStatus["components"], string> = {
-  commands: "command",
-  agents: "agent",
-  skills: "skill",
-  hooks: "hook",
-  mcp: "MCP server",
-  lsp: "language server",
-  outputStyles: "output style",
-};
-
 const number = (value: number): string => value.toLocaleString("en-US");
 const count = (value: number, noun: string): string => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 const code = (text: string): Markup => markup`<code>${text}</code>`;
@@ -66,8 +57,8 @@ function diagnosticTable(diagnostics: Diagnostic[]): Content {
 }
 
 function componentTable({ components }: PluginStatus): Content {
-  const rows = Object.entries(KINDS).flatMap(([kind, noun]) =>
-    components[kind as keyof typeof KINDS].map((component) => [
+  const rows = COMPONENT_NOUNS.flatMap(([kind, noun]) =>
+    components[kind].map((component) => [
       noun,
       code(component.name),
       "event" in component
@@ -95,8 +86,8 @@ function pluginSection(plugin: PluginStatus, isOpen: boolean): Markup {
   );
   const diagnostics = [...plugin.diagnostics, ...skipped];
   const worst = diagnostics.some(({ level }) => level === "error") ? "error" : "warning";
-  const counts = Object.entries(KINDS).flatMap(([kind, noun]) => {
-    const { length } = components[kind as keyof typeof KINDS];
+  const counts = COMPONENT_NOUNS.flatMap(([kind, noun]) => {
+    const { length } = components[kind];
     return length > 0 ? count(length, noun) : [];
   });
   return markup`<details${isOpen && enabled && " open"}>

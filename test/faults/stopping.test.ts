@@ -69,7 +69,7 @@ describe("SIGTERM", () => {
 });
 
 test("only a daemon that a client started, and that has no client, exits when idle", async () => {
-  const idleSoon = () => guardedSandbox(() => ({ OCB_IDLE_SECONDS: "2" }));
+  const idleSoon = () => guardedSandbox(() => ({ OCB_IDLE_SECONDS: "3" }));
   const [byUser, watched, clock] = [idleSoon(), idleSoon(), idleSoon()];
   const { pid: usersPid } = await startDaemon(byUser);
   const leaving = new AbortController();
