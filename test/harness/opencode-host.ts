@@ -57,6 +57,8 @@ export interface Observed {
 export abstract class OpenCodeHost extends Host {
   abstract override readonly kind: OpenCodeKind;
   url = "";
+  /** What the user was shown since the host started. */
+  readonly everShown: string[] = [];
   protected observed: Observed = { shown: [], asks: [], approve: false };
   private server?: ResultPromise;
   private readonly stopping = new AbortController();
@@ -80,7 +82,7 @@ export abstract class OpenCodeHost extends Host {
       server.all!.on("data", (chunk) => {
         output += chunk;
         // All that 2.x lets a plugin say to a user who has no TUI.
-        if (String(chunk).includes("ocb: ")) this.observed.shown.push(String(chunk));
+        if (String(chunk).includes("ocb: ")) this.show(String(chunk));
         const url = /http:\/\/127\.0\.0\.1:\d+(?=\s)/.exec(output)?.[0];
         if (url) resolve(url);
       });
@@ -137,6 +139,11 @@ export abstract class OpenCodeHost extends Host {
     this.stopping.abort();
     this.server?.kill();
     await this.server;
+  }
+
+  protected show(text: string) {
+    this.observed.shown.push(text);
+    this.everShown.push(text);
   }
 
   protected translate(use: ToolUse) {

@@ -9,7 +9,7 @@ export class V1Host extends OpenCodeHost {
 
   protected async onEvent({ directory, payload: { type, properties } }: any) {
     const { observed } = this;
-    if (type === "tui.toast.show") observed.shown.push(properties.message);
+    if (type === "tui.toast.show") this.show(properties.message);
     if (type === "session.error") observed.shown.push(properties.error?.data?.message ?? "");
     if (type !== "permission.asked") return;
     // Like ocb's TUI, the user's stand-in leaves to the hooks what they answer.
