@@ -1,13 +1,15 @@
+import { plural } from "../../protocol/words.ts";
 import { UserError } from "../errors.ts";
 import { resolveProject } from "../index/project.ts";
-import { runChecks } from "../setup/checks.ts";
-import { type Cell, cliContext, plural, printJson, printTable } from "./output.ts";
+import { checkInstallation } from "../setup/installation-checks.ts";
+import { checkProject } from "../setup/project-checks.ts";
+import { type Cell, cliContext, printJson, printTable } from "./output.ts";
 import type { JsonOption } from "./project-status.ts";
 
 const COLORS = { ok: "green", warning: "yellow", fault: "red" } as const;
 
 export async function doctor({ json }: JsonOption): Promise<void> {
-  const findings = await runChecks(await resolveProject(cliContext()));
+  const findings = [...(await checkInstallation(process.env)), ...checkProject(await resolveProject(cliContext()))];
   const rows = findings.map(({ level, check, message, fix }): Cell[] => [
     [COLORS[level], level],
     check,

@@ -1,8 +1,9 @@
 import { bundlePath } from "../../protocol/launch.ts";
 import { shellWord } from "../../protocol/shell-word.ts";
 import type { PluginStatus, ProjectStatus } from "../../protocol/status.ts";
+import { plural } from "../../protocol/words.ts";
 import { UserError } from "../errors.ts";
-import { type Cell, paint, plural, print, printJson, printTable } from "./output.ts";
+import { type Cell, paint, print, printJson, printTable } from "./output.ts";
 import { diagnosticLine, fetchStatus, type JsonOption } from "./project-status.ts";
 
 const KINDS = ["commands", "agents", "skills", "hooks", "mcp", "lsp"] as const;

@@ -5,12 +5,13 @@ import { build } from "../../protocol/build.ts";
 import { bundlePath, launchDaemon, READY_LINE } from "../../protocol/launch.ts";
 import { socketPath, socketProblem } from "../../protocol/paths.ts";
 import type { Health } from "../../protocol/status.ts";
+import { plural } from "../../protocol/words.ts";
 import { messageOf, UserError } from "../errors.ts";
 import { probe, stopDaemon } from "../lifecycle/control.ts";
 import { log, logPath } from "../log.ts";
 import type { ServiceOptions } from "../service/install.ts";
 import { MANAGERS, type ManagerName, startInstalledService } from "../service/installed.ts";
-import { plural, print, printJson, runProgram } from "./output.ts";
+import { print, printJson, runProgram } from "./output.ts";
 
 interface PortOption {
   httpPort?: number;

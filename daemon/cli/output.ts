@@ -42,10 +42,6 @@ export function printTable(head: string[], rows: Cell[][], indent = ""): void {
   for (const line of table.toString().split("\n")) console.log(indent + line.trimEnd());
 }
 
-export function plural(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 export function cliContext(): ClientContext {
   return { directory: process.cwd(), env: process.env };
 }

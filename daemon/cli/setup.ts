@@ -1,7 +1,7 @@
 import { createClient } from "../../protocol/client.ts";
-import { COMPONENT_NOUNS } from "../../protocol/component-nouns.ts";
 import { type Environment, ocbDirectory } from "../../protocol/paths.ts";
 import type { ProjectStatus } from "../../protocol/status.ts";
+import { COMPONENT_NOUNS, plural } from "../../protocol/words.ts";
 import { userConfigFile } from "../config/layers.ts";
 import { stopDaemon } from "../lifecycle/control.ts";
 import { planServiceRemoval } from "../service/install.ts";
@@ -16,7 +16,7 @@ import {
   userPath,
 } from "../setup/registration.ts";
 import { printFirstSteps } from "./list.ts";
-import { cliContext, paint, plural, print, printJson } from "./output.ts";
+import { cliContext, paint, print, printJson } from "./output.ts";
 import { diagnosticLine, fetchStatus, type JsonOption } from "./project-status.ts";
 
 interface SetupOptions extends JsonOption {

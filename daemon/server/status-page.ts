@@ -1,7 +1,7 @@
 // `/plugins` for a browser: one document, with no script and nothing to fetch.
 import { createHash } from "node:crypto";
-import { COMPONENT_NOUNS } from "../../protocol/component-nouns.ts";
 import type { Diagnostic, Health, HookRun, PluginStatus, ProjectStatus } from "../../protocol/status.ts";
+import { COMPONENT_NOUNS, plural } from "../../protocol/words.ts";
 import { type Content, Markup, markup } from "./markup.ts";
 
 const STYLE = `
@@ -39,7 +39,6 @@ export const PAGE_HEADERS = {
 };
 
 const number = (value: number): string => value.toLocaleString("en-US");
-const count = (value: number, noun: string): string => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 const code = (text: string): Markup => markup`<code>${text}</code>`;
 
 function table(title: string, head: string[], rows: Content[][]): Content {
@@ -88,12 +87,12 @@ function pluginSection(plugin: PluginStatus, isOpen: boolean): Markup {
   const worst = diagnostics.some(({ level }) => level === "error") ? "error" : "warning";
   const counts = COMPONENT_NOUNS.flatMap(([kind, noun]) => {
     const { length } = components[kind];
-    return length > 0 ? count(length, noun) : [];
+    return length > 0 ? plural(length, noun) : [];
   });
   return markup`<details${isOpen && enabled && " open"}>
 <summary><strong>${id}</strong> <span class="${enabled ? "on" : "faint"}">${enabled ? "on" : `off: ${reason}`}</span>
-<span class="faint">${[version ?? [], counts, enabled ? count(promptBytes, "prompt byte") : []].flat().join(" · ")}</span>
-${diagnostics.length > 0 && markup`<span class="${worst}">${count(diagnostics.length, "diagnostic")}</span>`}</summary>
+<span class="faint">${[version ?? [], counts, enabled ? plural(promptBytes, "prompt byte") : []].flat().join(" · ")}</span>
+${diagnostics.length > 0 && markup`<span class="${worst}">${plural(diagnostics.length, "diagnostic")}</span>`}</summary>
 ${description && markup`<p>${description}</p>`}${root && markup`<p class="faint">${code(root)}</p>`}
 ${diagnosticTable(diagnostics)}${componentTable(plugin)}${timingTable(plugin.hookRuns)}
 </details>`;
@@ -106,8 +105,8 @@ function projectSection({ directory, plugins, diagnostics, trust, prompt, strict
   const on = plugins.filter(({ enabled }) => enabled);
   const needsTrust = trust.state === "untrusted" || trust.state === "changed";
   return markup`<h2>${directory}</h2>
-<p>${on.length} of ${count(plugins.length, "plugin")} on.
-Listings and tools add ${count(prompt.bytes, "byte")} to each model request, of a budget of ${number(prompt.budget)}.</p>
+<p>${on.length} of ${plural(plugins.length, "plugin")} on.
+Listings and tools add ${plural(prompt.bytes, "byte")} to each model request, of a budget of ${number(prompt.budget)}.</p>
 ${strictError && markup`<p class="error">${strictError}</p>`}
 ${needsTrust && markup`<p class="warning">What this repository brings stays off until you run ${code("ocb trust")}.</p>`}
 ${diagnosticTable(diagnostics)}
@@ -123,7 +122,7 @@ function projectList(directories: string[]): Markup {
 
 export function renderPage(health: Health, projects: string[], status: ProjectStatus | undefined): string {
   const memory = `${Math.round(health.memoryBytes / 1e6)} MB`;
-  const facts = [`version ${health.version}`, `pid ${health.pid}`, memory, count(health.clients, "client")];
+  const facts = [`version ${health.version}`, `pid ${health.pid}`, memory, plural(health.clients, "client")];
   return markup`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">

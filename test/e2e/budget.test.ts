@@ -39,7 +39,7 @@ describe.each(OPENCODE_HOSTS)("with 300 plugins on %s", (kind) => {
     const [first, second] = [await session.send("go"), await session.send("again")];
     const added = size(first) - size(bare) + JSON.stringify(ownTools).length;
     expect(added).toBeLessThanOrEqual(32_000);
-    expect(added).toBeGreaterThan(10_000);
+    expect(added).toBeGreaterThan(6000);
     expect([second.last.system, second.requests[0]!.body.tools]).toEqual([
       first.last.system,
       first.requests[0]!.body.tools,

@@ -1,10 +1,11 @@
 // Runs the goal of the session on screen. The daemon writes the prompts and judges the auditor's answer.
 import { createEffect, createMemo, createSignal, on, onCleanup } from "solid-js";
 import type { Automation, Goal } from "../../protocol/automation.ts";
+import { plural } from "../../protocol/words.ts";
 import type { FeatureContext } from "../feature.ts";
 import { createDriver, type Idle } from "../shared/driver.ts";
 import { answerDeadline, parseModel } from "../shared/model-setting.ts";
-import { count, describeError } from "../shared/text.ts";
+import { describeError } from "../shared/text.ts";
 
 export interface GoalRuntime {
   goal(): Goal | undefined;
@@ -92,7 +93,7 @@ export function createGoalRuntime(context: FeatureContext): GoalRuntime {
     gate() {
       const { queue = [], claim } = automations.current() ?? {};
       if (!isRunnable()) return "Waiting for a model";
-      if (queue.length > 0) return `Waiting for ${count(queue.length, "queued draft")}`;
+      if (queue.length > 0) return `Waiting for ${plural(queue.length, "queued draft")}`;
       if (claim) return claim.purpose === "audit" ? "Auditing" : "Sending";
       if (waitingFor()) return `Waiting for ${waitingFor()}`;
       return isCooling() ? "Cooling down" : "Ready";

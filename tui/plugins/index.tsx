@@ -1,6 +1,6 @@
 import { Show } from "solid-js";
+import { plural } from "../../protocol/words.ts";
 import type { Feature } from "../feature.ts";
-import { count } from "../shared/text.ts";
 import { Fill, Label, Note, Row, Section } from "../ui/parts.tsx";
 import { createPanel } from "./panel.tsx";
 import { errorCount, needsTrust } from "./summary.ts";
@@ -39,10 +39,10 @@ export const plugins: Feature = {
                     onPress={open}
                   />
                   <Show when={errorCount(project())}>
-                    {(errors) => <Label text={count(errors(), "error")} tone="error" onPress={open} />}
+                    {(errors) => <Label text={plural(errors(), "error")} tone="error" onPress={open} />}
                   </Show>
                   <Show when={daemon.notices().length}>
-                    {(amount) => <Label text={count(amount(), "notice")} onPress={showNotices} />}
+                    {(amount) => <Label text={plural(amount(), "notice")} onPress={showNotices} />}
                   </Show>
                 </Row>
                 <Show when={needsTrust(project())}>

@@ -2,8 +2,8 @@
 import type { JSX } from "@opentui/solid";
 import { createEffect, createSignal, on } from "solid-js";
 import type { PluginStatus, ProjectStatus } from "../../protocol/status.ts";
+import { plural } from "../../protocol/words.ts";
 import type { FeatureContext } from "../feature.ts";
-import { count } from "../shared/text.ts";
 import { needsTrust, projectProblems } from "./summary.ts";
 import { Diagnostics, HealthDetails, Notices, PluginDetails } from "./view.tsx";
 
@@ -77,7 +77,7 @@ export function createPanel({ daemon, dialogs, toast }: FeatureContext): Panel {
       .map((plugin) => ({
         title: plugin.id,
         category: plugin.enabled ? "On" : "Off",
-        footer: plugin.diagnostics.length > 0 ? count(plugin.diagnostics.length, "problem") : plugin.version,
+        footer: plugin.diagnostics.length > 0 ? plural(plugin.diagnostics.length, "problem") : plugin.version,
         run: () => showPlugin(plugin),
       }));
     const category = "ocb";
@@ -97,7 +97,7 @@ export function createPanel({ daemon, dialogs, toast }: FeatureContext): Panel {
       problems.length > 0 && {
         category,
         title: "Settings",
-        footer: count(problems.length, "problem"),
+        footer: plural(problems.length, "problem"),
         run: () => show("Settings", () => <Diagnostics of={problems} />),
       },
       { category, title: "Notices", footer: String(daemon.notices().length), run: showNotices },

@@ -1,24 +1,15 @@
 // A project's plugins in words.
-import type { Diagnostic, PluginStatus, ProjectStatus } from "../../protocol/status.ts";
-import { count } from "../shared/text.ts";
 
-const NOUNS: Record<keyof PluginStatus["components"], string> = {
-  commands: "command",
-  agents: "agent",
-  skills: "skill",
-  hooks: "hook",
-  mcp: "MCP server",
-  lsp: "language server",
-  outputStyles: "output style",
-};
+import type { Diagnostic, PluginStatus, ProjectStatus } from "../../protocol/status.ts";
+import { COMPONENT_NOUNS, plural } from "../../protocol/words.ts";
 
 export function componentGroups({ components }: PluginStatus): { title: string; lines: string[] }[] {
-  return Object.entries(NOUNS).flatMap(([kind, noun]) => {
-    const lines = components[kind as keyof typeof NOUNS].map((component) => {
+  return COMPONENT_NOUNS.flatMap(([kind, noun]) => {
+    const lines = components[kind].map((component) => {
       if ("event" in component) return `${component.name}  ${component.matcher}${component.enabled ? "" : " (off)"}`;
       return component.description ? `${component.name} · ${component.description}` : component.name;
     });
-    return lines.length > 0 ? [{ title: count(lines.length, noun), lines }] : [];
+    return lines.length > 0 ? [{ title: plural(lines.length, noun), lines }] : [];
   });
 }
 

@@ -2,8 +2,9 @@
 import type { JSX } from "@opentui/solid";
 import { For, Show } from "solid-js";
 import type { Diagnostic, Health, PluginStatus } from "../../protocol/status.ts";
+import { plural } from "../../protocol/words.ts";
 import type { DaemonLink } from "../shared/daemon-link.ts";
-import { clock, count, duration } from "../shared/text.ts";
+import { clock, duration } from "../shared/text.ts";
 import { Block, Fill, Label, Note, Row } from "../ui/parts.tsx";
 import { componentGroups, describeDiagnostic } from "./summary.ts";
 
@@ -49,7 +50,7 @@ export function PluginDetails({ plugin }: { plugin: PluginStatus }): JSX.Element
         <Show when={root}>{(path) => <Note text={path()} />}</Show>
       </box>
       <Show when={diagnostics.length > 0}>
-        <Block title={count(diagnostics.length, "problem")}>
+        <Block title={plural(diagnostics.length, "problem")}>
           <Diagnostics of={diagnostics} />
         </Block>
       </Show>
@@ -63,7 +64,7 @@ export function HealthDetails({ health }: { health: Health }): JSX.Element {
   const lines = [
     `Version ${health.version}, process ${health.pid}`,
     `Up for ${duration(health.uptimeSeconds * 1000)}, using ${Math.round(health.memoryBytes / 2 ** 20)} MiB`,
-    `${count(health.clients, "client")} on ${health.socket}`,
+    `${plural(health.clients, "client")} on ${health.socket}`,
   ];
   return <Note text={lines.join("\n")} tone="text" />;
 }

@@ -1,8 +1,9 @@
 // The queue's dialog: the list, and what can be done with one draft.
 import type { Change, Draft, QueuedDraft } from "../../protocol/automation.ts";
+import { plural } from "../../protocol/words.ts";
 import type { FeatureContext } from "../feature.ts";
 import { textOf } from "../shared/draft.ts";
-import { clip, count } from "../shared/text.ts";
+import { clip } from "../shared/text.ts";
 import type { Queue } from "./runtime.ts";
 
 const TITLE_COLUMNS = 50;
@@ -10,7 +11,7 @@ const TITLE_COLUMNS = 50;
 /** Empty for a draft that is only text. */
 export function attachmentCounts(draft: Draft): string {
   const amountOf = (type: string): number => draft.filter((part) => part.type === type).length;
-  const counts = ["file", "agent", "skill"].filter(amountOf).map((type) => count(amountOf(type), type));
+  const counts = ["file", "agent", "skill"].filter(amountOf).map((type) => plural(amountOf(type), type));
   return counts.join(" · ");
 }
 
@@ -59,7 +60,7 @@ export async function clearQueue(
 ): Promise<void> {
   const isSure = await dialogs.confirm(
     "Clear the queue?",
-    `This discards ${count(queue.items().length, "draft")}.`,
+    `This discards ${plural(queue.items().length, "draft")}.`,
     "Clear",
   );
   if (isSure) await automations.change(session, { type: "clearQueue" });
@@ -76,7 +77,7 @@ export async function openQueue(context: FeatureContext, queue: Queue, session: 
     category: clip(queue.status(), TITLE_COLUMNS),
     run: () => openDraft(context, queue, session, item),
   }));
-  await context.dialogs.menu(`Queue: ${count(drafts.length, "draft")}`, [
+  await context.dialogs.menu(`Queue: ${plural(drafts.length, "draft")}`, [
     ...drafts,
     {
       title: queue.isPaused() ? "Resume" : "Pause",

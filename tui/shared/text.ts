@@ -42,10 +42,6 @@ export function clip(text: string, width: number): string {
   return line;
 }
 
-export function count(amount: number, noun: string): string {
-  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
-}
-
 /** In its largest unit alone: `45s`, `12m`, `3h`, `2d`. */
 export function duration(ms: number): string {
   const units = { d: 86_400_000, h: 3_600_000, m: 60_000 };

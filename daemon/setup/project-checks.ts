@@ -1,29 +1,15 @@
-// What `ocb doctor` looks at. It changes nothing.
+// What `ocb doctor` looks at in a project and its plugins. It changes nothing.
 import { join } from "node:path";
-import { execa } from "execa";
-import { build } from "../../protocol/build.ts";
-import { hostVersionProblem } from "../../protocol/host-names.ts";
-import { type Environment, socketPath, socketProblem } from "../../protocol/paths.ts";
 import { allHooks } from "../components/model.ts";
 import { hostConfigDirectory, hostConfigFiles, hostPluginEntries } from "../config/host-config.ts";
 import { userConfigFile } from "../config/layers.ts";
-import { messageOf } from "../errors.ts";
 import { pathVariables, substituteWithEnvironment } from "../expansion/variables.ts";
 import { Inputs } from "../files/inputs.ts";
 import { objectOr, readJson } from "../files/json.ts";
 import type { ActivePlugin, Project } from "../index/project.ts";
-import { probe } from "../lifecycle/control.ts";
-import { lockHolder } from "../lifecycle/lock.ts";
 import { parseScript } from "../permissions/shell.ts";
-import { openDatabase } from "../state/sqlite.ts";
-import { existingFiles, findExecutable, HOST_FILES, ocbEntries, userPath } from "./registration.ts";
-
-export interface Finding {
-  level: "ok" | "warning" | "fault";
-  check: string;
-  message: string;
-  fix?: string;
-}
+import type { Finding } from "./installation-checks.ts";
+import { findExecutable, HOST_FILES, userPath } from "./registration.ts";
 
 const OTHER_BRIDGES =
   /opencode-claude-bridge|opencode-agent-plugin-support|opencode-claude-plugins|oh-my-open(code|agent)|@aexol\/opencode-tui/;
@@ -32,83 +18,6 @@ const SHELL_BUILT_INS = new Set(
     " ",
   ),
 );
-
-function checkRuntime(): Finding[] {
-  const { node } = process.versions;
-  const nodeFinding: Finding =
-    node.localeCompare("20.19.0", "en", { numeric: true }) < 0
-      ? { level: "fault", check: "node", message: `Node ${node} is too old.`, fix: "Install Node 20.19 or later." }
-      : { level: "ok", check: "node", message: `Node ${node}` };
-  try {
-    openDatabase(":memory:").close();
-    return [nodeFinding, { level: "ok", check: "sqlite", message: "The SQLite driver loads." }];
-  } catch (error) {
-    const [message = "", fix] = messageOf(error).split(/ (?=Run `)/);
-    return [nodeFinding, { level: "fault", check: "sqlite", message, fix }];
-  }
-}
-
-async function checkDaemon(env: Environment): Promise<Finding> {
-  const check = "daemon";
-  const [message, fix] = socketProblem(socketPath(env))?.split(/(?<=\.) /) ?? [];
-  if (message) return { level: "fault", check, message, fix };
-  const health = await probe(env);
-  const restart = "Run `ocb-daemon restart`.";
-  if (health && health.build < build.time)
-    return { level: "warning", check, message: "An older build is running.", fix: restart };
-  if (health) return { level: "ok", check, message: `Running, pid ${health.pid}.` };
-  if (lockHolder(socketPath(env)))
-    return { level: "fault", check, message: "It is running, but does not answer.", fix: restart };
-  return {
-    level: "warning",
-    check,
-    message: "Not running. OpenCode starts it when needed.",
-    fix: "Run `ocb-daemon start --detach`.",
-  };
-}
-
-function checkRegistration(env: Environment): Finding[] {
-  return Object.entries(HOST_FILES).map(([part, names]): Finding => {
-    const check = part === "server" ? "shim" : "tui";
-    try {
-      const found = existingFiles(names, env).flatMap(({ file, config }) =>
-        ocbEntries(config, file, env).map(({ key }) => ({ file, key })),
-      );
-      const forBoth = found.find(({ key }) => key === "plugin");
-      if (forBoth) return { level: "ok", check, message: `ocb is in ${forBoth.file}.` };
-      const message = found[0]
-        ? `ocb is under "plugins" in ${found[0].file}, which 1.x does not read.`
-        : `ocb is not in ${join(hostConfigDirectory(env), names[1] ?? "")}.`;
-      return { level: part === "server" && !found[0] ? "fault" : "warning", check, message, fix: "Run `ocb setup`." };
-    } catch (error) {
-      return {
-        level: "fault",
-        check,
-        message: messageOf(error).replace(/ Fix it first.*/, ""),
-        fix: "Correct the file.",
-      };
-    }
-  });
-}
-
-async function checkHosts(env: Environment): Promise<Finding[]> {
-  const binaries = ["opencode", "opencode2"].flatMap((name) => findExecutable(name, userPath(env)) ?? []);
-  if (binaries.length === 0)
-    return [{ level: "warning", check: "opencode", message: "OpenCode is not on PATH.", fix: "Install OpenCode." }];
-  const checks = binaries.map(async (binary): Promise<Finding> => {
-    const { stdout } = await execa(binary, ["--version"], { reject: false, timeout: 20_000, stdin: "ignore" });
-    const version = /\d+\.\d+\.\d+/.exec(stdout ?? "")?.[0];
-    const problem = version ? hostVersionProblem(version) : "It does not tell its version.";
-    if (!problem) return { level: "ok", check: "opencode", message: `${binary} is ${version}.` };
-    return {
-      level: version ? "fault" : "warning",
-      check: "opencode",
-      message: `${binary}: ${problem}`,
-      fix: "Run `opencode upgrade`.",
-    };
-  });
-  return Promise.all(checks);
-}
 
 /** The programs that a plugin starts for certain. What a script falls back from is not among them. */
 function neededPrograms(owner: ActivePlugin, project: Project): { program: string; user: string }[] {
@@ -195,7 +104,7 @@ function checkDoubles(project: Project): Finding[] {
   });
 }
 
-function checkProject(project: Project): Finding[] {
+function checkSettings(project: Project): Finding[] {
   const findings: Finding[] = [];
   if (project.trust.state === "untrusted" || project.trust.state === "changed") {
     const message = `${project.trust.repository} brings sources or settings that are ${project.trust.state === "changed" ? "no longer" : "not"} trusted.`;
@@ -230,16 +139,6 @@ function checkProject(project: Project): Finding[] {
   return findings;
 }
 
-export async function runChecks(project: Project): Promise<Finding[]> {
-  const { env } = project;
-  const [daemon, hosts] = await Promise.all([checkDaemon(env), checkHosts(env)]);
-  return [
-    ...checkRuntime(),
-    daemon,
-    ...checkRegistration(env),
-    ...hosts,
-    ...checkProject(project),
-    ...checkPrograms(project),
-    ...checkDoubles(project),
-  ];
+export function checkProject(project: Project): Finding[] {
+  return [...checkSettings(project), ...checkPrograms(project), ...checkDoubles(project)];
 }
