@@ -86,7 +86,7 @@ function places(
     if (isInside(source.path, root)) found.push({ via: "cache", root, record });
   }
   // Claude installs what the user has enabled by hand, but never on a project's word.
-  const mayUseClone = records.length > 0 || decision.scope !== "project" || !source.mirrorsClaude;
+  const mayUseClone = records.length > 0 || decision.scope !== "project" || marketplace?.isFromRepository;
   if (inMarketplace && !marketplace.isLocal && mayUseClone)
     found.push({ via: "marketplace-clone", root: inMarketplace });
   return found;

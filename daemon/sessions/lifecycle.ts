@@ -75,6 +75,8 @@ async function runStopHooks(lastText: string, occasion: Occasion): Promise<boole
   const limit = Number.isNaN(cap) ? DEFAULT_CONTINUATION_CAP : cap || Number.POSITIVE_INFINITY;
   if (session.continuations < limit) outcome.block = feedback.join("\n\n");
   else occasion.notify("warning", `${event} hooks continued this turn ${limit} times in a row, so it ends here.`);
+  // The continuation's own text is hidden in the session, so the user would not know why it goes on.
+  if (outcome.block && verdict.messages.length === 0) occasion.notify("info", `A ${event} hook continues the turn.`);
   return !outcome.block;
 }
 

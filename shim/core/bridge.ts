@@ -161,7 +161,7 @@ export class Bridge {
     // A subagent that has finished hears nothing more, so its parent does.
     const receiver = session.isBusy ? session : (sessions.get(session.rootId) ?? session);
     if (push.wake && !receiver.isBusy) {
-      receiver.isBusy = true;
+      Object.assign(receiver, { isBusy: true, turnStartedAt: Date.now() });
       this.port.wake(receiver, push.context.join("\n")).catch(() => {
         receiver.isBusy = false;
         receiver.pending.push(...push.context);

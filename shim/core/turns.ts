@@ -134,7 +134,10 @@ function rest(bridge: Bridge, session: Session): void {
 /** The model has finished. Resolves to text with which the turn must go on, if any. */
 export async function stopTurn(bridge: Bridge, session: Session, lastText: string): Promise<string | undefined> {
   session.revision++;
+  const { turnStartedAt } = session;
   const outcome = await bridge.trySend(session, { type: "stop", lastText });
+  // 1.x is idle while the hooks run, so the user may have begun another turn, which then hears what they said.
+  if (session.turnStartedAt !== turnStartedAt) return void session.pending.push(...[outcome?.block ?? []].flat());
   if (!outcome?.block && !session.mustWake) return void rest(bridge, session);
   session.continuations++;
   session.isContinued ||= Boolean(outcome?.block);

@@ -82,6 +82,10 @@ async function onIdle(bridge: Bridge, port: Port, session: Session): Promise<voi
     track.hasRefusedCompaction = false;
     await removeRefusedCompaction(port, session);
   }
+  const { turnStartedAt } = session;
+  // An earlier turn's hooks may still be running, or this may be the end of a continuation that they asked for.
+  if (track.stopping) await track.stopping;
+  if (session.turnStartedAt !== turnStartedAt) return;
   // A subagent that ends well is finished by whoever started it, which needs its last word.
   const isForOthers = (session.parent || isRun) && !track.ending;
   if (session.isBusy && !isForOthers) await settle(bridge, port, session);

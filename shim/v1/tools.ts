@@ -68,7 +68,8 @@ async function before(bridge: Bridge, port: Port, session: Session, call: OpenCa
   if (skill && !port.injected?.skills.some(({ name }) => name === skill) && port.injected?.hasUnlistedPrompts)
     Object.assign(input, { name: CARRIER_SKILL, skill });
   // `shell.env` checks that this did raise a request.
-  if (ask && call.tool === "bash")
+  // Under `run` nobody would see it, and --auto would approve it.
+  if (ask && call.tool === "bash" && !isRun)
     input.command = `${ASK_COMMAND} ${shellWord(ask.replace(/\s+/g, " "))}\n${input.command}`;
   else if (ask) await confirmCall(bridge, session, open);
   replaceArguments(call.input, input);

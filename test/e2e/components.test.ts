@@ -92,13 +92,17 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
         "commands/free.md": "SECOND-FREE",
         "output-styles/pirate.md": markdown({ "force-for-plugin": "true" }, "FORCED-STYLE"),
       },
+      leader: {
+        "settings.json": { agent: "lead" },
+        "agents/lead.md": markdown({ description: "Leads", tools: "Read" }, "LEAD-PROMPT"),
+      },
       local: {
         "commands/only.md": "LOCAL-ONLY",
         "skills/local-skill/SKILL.md": skill("local-skill", "L"),
         ".mcp.json": { near: { command: "node", args: [MCP_SERVER] } },
       },
     });
-    await sandbox.claude(["plugin", "disable", "local@acme"]);
+    for (const id of ["local@acme", "leader@acme"]) await sandbox.claude(["plugin", "disable", id]);
     sandbox.addProject("with-local", { ".claude/settings.local.json": { enabledPlugins: { "local@acme": true } } });
     sandbox.addProject("cloned", {
       ".agents/ocb.jsonc": { sources: ["../vendor"] },
@@ -282,6 +286,16 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
   test("a forced output style applies to the main thread alone", async () => {
     const { requests } = await rig.host.send("go", [call("Agent", { subagent_type: "fast", prompt: "p" })]);
     expect(requests.map(({ system }) => system.includes("FORCED-STYLE"))).toEqual([true, false, true]);
+  });
+
+  test("a plugin's settings make its agent the main thread", async () => {
+    const directory = rig.sandbox.addProject("led", {
+      ".claude/settings.json": { enabledPlugins: { "leader@acme": true } },
+    });
+    expect((await rig.host.send("go", [], { directory })).last).toMatchObject({
+      system: expect.stringContaining("LEAD-PROMPT"),
+      tools: ["read"],
+    });
   });
 
   test("nothing of one project's plugin shows in another", async () => {

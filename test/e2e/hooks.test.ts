@@ -1,4 +1,5 @@
 // What hooks do in OpenCode that has no counterpart in Claude Code.
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import type { Push } from "../../protocol/frames.ts";
@@ -172,6 +173,49 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
     const { requests } = await rig.host.send("go", [], { agent: "plan", model: "mock/other" });
     expect(requests.map(({ model }) => model)).toEqual(["other", "other"]);
     expect(log().map(({ permission_mode }) => permission_mode)).toEqual(["plan", "plan"]);
+  });
+
+  if (kind === "v1")
+    test("a prompt that is sent while Stop hooks run gets its own", async () => {
+      hooks({ Stop: on("", record, run("until [ -e second-answered ]; do sleep 0.02; done")) });
+      const { id } = await rig.host.session();
+      rig.model.script(["First.", "Second."]);
+      const send = () => rig.host.api(`/session/${id}/message`, { parts: [{ type: "text", text: "go" }] });
+      await send();
+      await until(() => log().length === 1);
+      await send();
+      rig.sandbox.write({ "project/second-answered": "" });
+      await expect
+        .poll(log)
+        .toMatchObject([{ last_assistant_message: "First." }, { last_assistant_message: "Second." }]);
+    });
+
+  test("a transcript is private, grows with the session, and is written only for a hook", async () => {
+    hooks({});
+    const session = await rig.host.session();
+    await session.send("ONE", ["A."]);
+    const file = join(rig.sandbox.home, `.cache/ocb/sessions/${session.id}/${session.id}.jsonl`);
+    expect(rig.sandbox.exists(file)).toBe(false);
+    hooks({ PreToolUse: on("", run("true")), Stop: on("", record) });
+    await session.send("TWO", [bash("true"), "B."]);
+    await session.send("THREE", ["C."]);
+    const lines = rig.sandbox
+      .read(log()[0].transcript_path)
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+    const kinds = lines.map(({ message: { content } }) => content[0].text ?? content[0].type ?? content);
+    expect(kinds.join(" ")).toBe("ONE A. TWO tool_use tool_result B. THREE C.");
+    expect(lines.slice(1).map(({ parentUuid }) => parentUuid)).toEqual(lines.slice(0, -1).map(({ uuid }) => uuid));
+    expect(statSync(file).mode & 0o777).toBe(0o600);
+  });
+
+  test("`ocb show --hooks` lists the runs without their payloads", async () => {
+    hooks({ PreToolUse: on("Bash", refuse("NO")) });
+    await rig.host.send("go", [bash("echo PAYLOAD")]);
+    const { stdout } = await rig.sandbox.ocb(["show", "demo", "--hooks"]);
+    expect(stdout.split("\n")[1]).toMatch(/demo:PreToolUse:1 +PreToolUse +\d+ ms +blocked/);
+    expect(stdout).not.toContain("PAYLOAD");
   });
 
   test("one hook can be switched off without its plugin", async () => {

@@ -1,4 +1,6 @@
+import { utimesSync } from "node:fs";
 import { expect, test } from "vitest";
+import { preparePrivateFile, privatePath } from "../../daemon/hooks/private-files.ts";
 import { runProcess } from "../../daemon/hooks/process.ts";
 import { isRunning } from "../harness/index.ts";
 import { useTree } from "./tree.ts";
@@ -36,4 +38,16 @@ test("a timeout ends the whole group, even one that ignores SIGTERM", async () =
 test("a program that cannot start is a failure, not an exception", async () => {
   expect((await sh("true", { env: { HUGE: "x".repeat(3e6) } })).failure).toContain("E2BIG");
   expect((await sh("true", { cwd: "/no/such/folder" })).failure).toContain("could not start");
+});
+
+test("old sessions' files are pruned when a new one is written", () => {
+  const { sandbox } = tree;
+  const [old, recent] = ["old", "recent"].map((session) => privatePath(sandbox.env, session, "t.jsonl")) as [
+    string,
+    string,
+  ];
+  sandbox.write({ [old]: "x", [recent]: "x" });
+  utimesSync(old, 0, 0);
+  preparePrivateFile(sandbox.env, privatePath(sandbox.env, "new", "t.jsonl"));
+  expect([sandbox.exists(old), sandbox.exists(recent)]).toEqual([false, true]);
 });
