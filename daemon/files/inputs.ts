@@ -90,7 +90,13 @@ export class Inputs {
   }
 
   realPath(path: string): string | undefined {
-    return this.kind(path) ? realpathSync.native(path) : undefined;
+    try {
+      return this.kind(path) ? realpathSync.native(path) : undefined;
+    } catch {
+      // It was removed in between, so this result is stale already.
+      this.identities.set(path, Number.NaN);
+      return undefined;
+    }
   }
 
   /** Sorted names, or none when the path is no folder. */
