@@ -101,6 +101,22 @@ inNamespace("with no inotify watches left, changes still count and a lost socket
   expect(logOf(sandbox)).toContain("its socket was removed");
 });
 
+test("a plugin that keeps vanishing while it is read fails no request", async () => {
+  const sandbox = guardedSandbox();
+  addPlugins(sandbox, { guard: GUARD, restless: COPIED_SKILL });
+  const [client, context] = [sandbox.client(), hostContext(sandbox)];
+  await client.call("watch", { context, role: "shim" });
+  const script = "const names = ['away', 'restless']; setInterval(() => fs.renameSync(...names.reverse()), 1)";
+  const mover = sandbox.run(process.execPath, ["-e", script], { cwd: join(sandbox.root, "plugins"), timeout: 60_000 });
+  onTestFinished(() => void mover.kill());
+  await until(() => sandbox.exists("plugins/away"));
+  for (let round = 0; round < 100; round++) {
+    const { commands } = await client.call("index", { context });
+    expect(commands.map(({ name }) => name)).toContain("guard:greet");
+  }
+  expect(logOf(sandbox).match(/"level":50.*/g)).toBeNull();
+});
+
 describe("damage", () => {
   test("caches that are overwritten or deleted are made again", async () => {
     const sandbox = guardedSandbox();
