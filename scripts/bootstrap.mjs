@@ -8,6 +8,8 @@ const modified = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ??
 const hasDriver = () =>
   ["build/Release", "prebuilds"].some((part) => existsSync(`node_modules/better-sqlite3/${part}`));
 
+const hasHosts = () => existsSync(`node_modules/opencode-${process.platform}-${process.arch}`);
+
 function npm(...args) {
   // The npm that runs this script hands down its own flags, such as -g. It may also print its result on stdout.
   const overrides = ["--global=false", "--location=project", "--dry-run=false", "--json=false", "--loglevel=error"];
@@ -20,13 +22,21 @@ function installBuildTools() {
   npm("rebuild", "esbuild");
 }
 
+const isCurrent = modified("node_modules/.package-lock.json") >= modified("package-lock.json") && hasDriver();
+
 if (process.argv.includes("--prepare")) {
   // `npm pack` in a new clone, and a global install from git, come here with nothing installed.
   if (!existsSync("node_modules/esbuild")) installBuildTools();
   await import("./build.mjs");
-} else if (modified("node_modules/.package-lock.json") < modified("package-lock.json") || !hasDriver()) {
+} else if (process.argv.includes("--without-hosts")) {
+  if (!isCurrent) {
+    installBuildTools();
+    npm("rebuild", "better-sqlite3");
+  }
+  await import("./build.mjs");
+} else if (isCurrent && hasHosts()) {
+  await import("./build.mjs");
+} else {
   // Builds too, through the `prepare` script.
   npm("ci", "--include=dev");
-} else {
-  await import("./build.mjs");
 }
