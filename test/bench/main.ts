@@ -1,4 +1,4 @@
-// npm run bench -- [--plugins 10,150,1500] [--home HOME] [--rounds 5] [--only hosts,daemon,ecc]
+// npm run bench -- [--plugins 10,150,1500] [--home HOME] [--rounds 5] [--only hosts,daemon,ecc,tui]
 import { cpSync } from "node:fs";
 import { cpus } from "node:os";
 import { join } from "node:path";
@@ -9,11 +9,12 @@ import { measureEccEdit } from "./ecc-edit.ts";
 import { printFigures, recorderFor } from "./figures.ts";
 import { measureDaemon } from "./in-daemon.ts";
 import { type Contender, prepareStopwatch, runRound } from "./in-hosts.ts";
+import { measureTuiLoad } from "./in-terminals.ts";
 import { configureOmo, installOmo } from "./omo.ts";
 
 const text = (fallback: string) => ({ type: "string", default: fallback }) as const;
 const { values } = parseArgs({
-  options: { plugins: text("10,150,1500"), home: text(""), rounds: text("5"), only: text("hosts,daemon,ecc") },
+  options: { plugins: text("10,150,1500"), home: text(""), rounds: text("5"), only: text("hosts,daemon,ecc,tui") },
 });
 const rounds = Number(values.rounds);
 const shim = join(PACKAGE_ROOT, "dist/server.js");
@@ -81,5 +82,6 @@ for (const home of homes) {
   }
 }
 if (values.only.includes("ecc")) await measureEccEdit(recorderFor("ecc"), rounds);
+if (values.only.includes("tui")) await measureTuiLoad(recorderFor("TUI"), rounds);
 console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.versions.node}; medians\n`);
 printFigures();

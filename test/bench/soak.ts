@@ -144,7 +144,7 @@ try {
   assert.deepEqual(logOf(sandbox).match(/"level":50.*/g), null);
   process.kill(pid);
   assert.equal((await ended).exitCode, 0);
-  await until(() => sandboxProcesses().length === 0, 5000);
+  await until(() => sandboxProcesses().length === 0, { timeoutMs: 5000 });
   console.log("Flat, with no process left behind.");
 } finally {
   staying.abort();

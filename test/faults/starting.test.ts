@@ -36,7 +36,7 @@ describe("one daemon", () => {
     const { daemon } = copyPackage(join(sandbox.root, "copy"));
     const starts = Array.from({ length: 20 }, () => sandbox.run(process.execPath, [daemon, "start", "--auto"]));
     const started = () => processes().filter(({ command }) => command.includes(daemon));
-    await until(() => starts.filter(({ exitCode }) => exitCode !== null).length >= 19, 100_000);
+    await until(() => starts.filter(({ exitCode }) => exitCode !== null).length >= 19, { timeoutMs: 100_000 });
     const pid = await daemonPid(sandbox);
     expect(started().map((one) => one.pid)).toEqual([pid]);
     const losers = await Promise.all(starts.filter((start) => start.pid !== pid));

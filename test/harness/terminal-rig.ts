@@ -3,7 +3,8 @@ import type { OpenCodeKind } from "./host.ts";
 import { type Reply, ScriptedModel, type Step } from "./model.ts";
 import { translateUse } from "./opencode-host.ts";
 import { PACKAGE_ROOT, Sandbox } from "./sandbox.ts";
-import { Terminal, type TerminalOptions, until } from "./terminal.ts";
+import { Terminal, type TerminalOptions } from "./terminal.ts";
+import { until } from "./until.ts";
 
 export const USER_CONFIG = "home/.config/opencode/ocb.jsonc";
 

@@ -1,9 +1,9 @@
 // A real OpenCode TUI in a tmux server of its own: keys and clicks in, screen out.
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { setTimeout as delay } from "node:timers/promises";
 import type { OpenCodeKind } from "./host.ts";
 import { BINARIES, type Sandbox } from "./sandbox.ts";
+import { until } from "./until.ts";
 
 export type Pattern = string | RegExp;
 
@@ -14,21 +14,13 @@ export interface TerminalOptions {
   rows?: number;
 }
 
-const PATIENCE_MS = Number(process.env.OCB_TEST_PATIENCE_MS ?? 60_000);
-
 let terminalCount = 0;
 
 const indexIn = (text: string, pattern: Pattern) =>
   typeof pattern === "string" ? text.indexOf(pattern) : text.search(pattern);
 
-/** Resolves to the first truthy value. It needs no test runner, so scripts can use it too. */
-export async function until<Value>(probe: () => Value | Promise<Value>, describe = () => String(probe)) {
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await delay(40)) {
-    const value = await probe();
-    if (value) return value;
-  }
-  throw new Error(`Gave up waiting for ${describe()}`);
-}
+/** Each look at the screen starts a process. */
+const watch = (check: () => unknown, describe?: () => string) => until(check, { pauseMs: 40, describe });
 
 export class Terminal {
   private readonly socket: string;
@@ -71,14 +63,14 @@ export class Terminal {
 
   async see(...patterns: Pattern[]) {
     const missing = () => patterns.filter((pattern) => !this.shows(pattern));
-    await until(
+    await watch(
       () => missing().length === 0,
       () => `${missing().join(" and ")} on this screen:\n${this.screen()}`,
     );
   }
 
   async seeNo(pattern: Pattern) {
-    await until(
+    await watch(
       () => !this.shows(pattern),
       () => `${pattern} to leave this screen:\n${this.screen()}`,
     );
@@ -104,7 +96,7 @@ export class Terminal {
     const times = () => this.screen().split(text.trim()).length;
     const before = times();
     this.type(text);
-    await until(
+    await watch(
       () => times() > before,
       () => `"${text}" to be typed on this screen:\n${this.screen()}`,
     );
@@ -124,7 +116,7 @@ export class Terminal {
     };
     const sightings: string[] = [];
     const isAtRest = () => sightings.unshift(find()) > 2 && sightings[0] && new Set(sightings.slice(0, 3)).size === 1;
-    await until(isAtRest, () => `${pattern} on this screen:\n${this.screen()}`);
+    await watch(isAtRest, () => `${pattern} on this screen:\n${this.screen()}`);
     return sightings[0]!;
   }
 
@@ -163,6 +155,6 @@ export class Terminal {
     };
     if (!isRunning()) return;
     process.kill(this.pid, signal);
-    await until(() => !isRunning());
+    await watch(() => !isRunning());
   }
 }
