@@ -8,6 +8,9 @@ import { until } from "./until.ts";
 
 export const USER_CONFIG = "home/.config/opencode/ocb.jsonc";
 
+/** Several marks, since a toast may cover any one of them. */
+const IN_SESSION = /Context|[●○] daemon|\+ queue/;
+
 /** A step that keeps the turn running until `release` is called. */
 export function held(reply: string | Reply = "Done.") {
   const gate = { release: () => {}, isReached: false };
@@ -68,9 +71,9 @@ export class TerminalRig {
 
   /** Starts a session with one finished turn, and then the script. */
   async newSession(script: Step[] = [], prompt = `Session ${++this.sessionCount}`, reply = `Reply to ${prompt}.`) {
-    if (this.tui.shows("Context")) {
+    if (this.tui.shows(IN_SESSION)) {
       await this.tui.command("New session");
-      await this.tui.seeNo("Context");
+      await this.tui.seeNo(IN_SESSION);
     }
     this.model.script([reply]);
     await this.tui.submit(prompt);

@@ -241,7 +241,8 @@ describe.each(ALL_HOSTS)("session hooks on %s", (kind) => {
 
     /** Claude Code takes an agent hook's answer through a tool. */
     const judge = (verdict: object) => (request: ModelRequest) => {
-      if (!request.text.includes("JUDGE-THIS")) return undefined;
+      // Claude quotes the hook's prompt in the denial, which the main thread then sends.
+      if (!request.text.includes("JUDGE-THIS") || request.toolResults.join().includes("JUDGE-THIS")) return undefined;
       const isByTool = request.tools.includes("StructuredOutput") && request.toolResults.length === 0;
       return isByTool ? call("StructuredOutput", { ...verdict }) : JSON.stringify(verdict);
     };
