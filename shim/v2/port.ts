@@ -8,6 +8,9 @@ import { type Context, lastAnswer, modelRef, textOf } from "./context.ts";
 
 type Message = Awaited<ReturnType<Context["session"]["context"]>>[number];
 
+/** 2.x takes 100 ms and more. A server may also have no tools at all. */
+const TOOL_REGISTRATION_MS = 2000;
+
 function toTranscript(message: Message): TranscriptMessage[] {
   const head = { id: message.id, time: message.time.created };
   if (message.type === "user" || message.type === "synthetic")
@@ -34,6 +37,7 @@ function toTranscript(message: Message): TranscriptMessage[] {
 }
 
 export class Port implements HostPort {
+  private readonly connectedSince = new Map<string, number>();
   readonly kind = "v2";
   /** The lists set these, because they need the bridge. */
   update: HostPort["update"] = async () => {};
@@ -112,9 +116,21 @@ export class Port implements HostPort {
     return this.ctx.session.synthetic({ sessionID: id, text, description: "Continued by a hook" });
   }
 
+  /** 2.x registers a server's tools a moment after it calls the server connected. Until then it counts as pending. */
   async serverStatus(): Promise<Map<string, string>> {
-    const { data } = await this.ctx.mcp.list();
-    return new Map(data.map(({ name, status }) => [name, status.status]));
+    const [{ data }, tools] = await Promise.all([this.ctx.mcp.list(), this.ctx.tool.list()]);
+    const isRegistering = (server: string): boolean => {
+      const prefix = `${server.replace(/[^\w-]/g, "_")}_`;
+      const since = this.connectedSince.get(server) ?? Date.now();
+      this.connectedSince.set(server, since);
+      return Date.now() - since < TOOL_REGISTRATION_MS && !tools.some(({ id }) => id.startsWith(prefix));
+    };
+    return new Map(
+      data.map(({ name, status: { status } }) => [
+        name,
+        status === "connected" && isRegistering(name) ? "pending" : status,
+      ]),
+    );
   }
 
   /** 2.x gives a server plugin no way to the user. With ocb's TUI running, the daemon sends notices there instead. */

@@ -99,7 +99,8 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
       local: {
         "commands/only.md": "LOCAL-ONLY",
         "skills/local-skill/SKILL.md": skill("local-skill", "L"),
-        ".mcp.json": { near: { command: "node", args: [MCP_SERVER] } },
+        // Slow to start, so that the first prompt has to wait for its tools.
+        ".mcp.json": { near: { command: "sh", args: ["-c", 'sleep 1; exec node "$0"', MCP_SERVER] } },
       },
     });
     for (const id of ["local@acme", "leader@acme"]) await sandbox.claude(["plugin", "disable", id]);
