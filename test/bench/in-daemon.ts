@@ -1,6 +1,7 @@
 // What is measured on the daemon's socket and on the commands, with no host.
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Question } from "../../protocol/frames.ts";
@@ -43,13 +44,13 @@ export function fakeSession(sandbox: Sandbox, id: string, length = 2) {
   };
 }
 
+/** Linux only: `ps` counts CPU time in whole seconds. */
 function usage(pid: number) {
-  const [kilobytes, time] = execFileSync("ps", ["-o", "rss=,time=", "-p", String(pid)], { encoding: "utf8" })
-    .trim()
-    .split(/\s+/);
+  const read = (file: string) => readFileSync(`/proc/${pid}/${file}`, "utf8");
+  const threads = readdirSync(`/proc/${pid}/task`);
   return {
-    megabytes: Number(kilobytes) / 1024,
-    cpuSeconds: time!.split(":").reduce((sum, part) => sum * 60 + Number(part), 0),
+    megabytes: Number(/VmRSS:\s*(\d+)/.exec(read("status"))![1]) / 1024,
+    cpuMs: threads.reduce((sum, thread) => sum + Number.parseInt(read(`task/${thread}/schedstat`), 10) / 1e6, 0),
   };
 }
 
@@ -68,7 +69,7 @@ export async function measureDaemon(sandbox: Sandbox, record: Recorder) {
   const before = usage(pid);
   await sleep(IDLE_MS / 2);
   record("Idle daemon, MB", usage(pid).megabytes);
-  record("Idle daemon, CPU seconds in 10", usage(pid).cpuSeconds - before.cpuSeconds);
+  record("Idle daemon, CPU ms in 10 s", usage(pid).cpuMs - before.cpuMs);
   watching.abort();
 
   await repeat("Bare spawn of `sh -c true` from Node, ms", () => once(spawn("/bin/sh", ["-c", "true"]), "close"), 50);
