@@ -52,10 +52,22 @@ export async function finishTurn(bridge: Bridge, port: Port, session: Session, f
   return text;
 }
 
-async function removeRefusedCompaction(port: Port, session: Session): Promise<void> {
-  const [last] = await port.api<Message[]>("GET", `/session/${session.id}/message?limit=1`);
-  if (last?.parts.some(({ type }) => type === "compaction"))
-    await port.api("DELETE", `/session/${session.id}/message/${last.info.id}`);
+/** At the idle event, or at the next prompt if that comes first. */
+export async function removeRefusedCompaction(port: Port, session: Session): Promise<void> {
+  const track = trackOf(session);
+  const remove = async (): Promise<void> => {
+    const [last] = await port.api<Message[]>("GET", `/session/${session.id}/message?limit=1`);
+    if (last?.parts.some(({ type }) => type === "compaction"))
+      await port.api("DELETE", `/session/${session.id}/message/${last.info.id}`);
+    track.hasRefusedCompaction = false;
+  };
+  // 1.x refuses while the session is busy, and the next idle tries again.
+  track.removing ??= remove()
+    .catch(() => {})
+    .then(() => {
+      track.removing = undefined;
+    });
+  await track.removing;
 }
 
 function settle(bridge: Bridge, port: Port, session: Session): Promise<void> {
@@ -78,11 +90,8 @@ export async function finishRun(bridge: Bridge, port: Port): Promise<void> {
 async function onIdle(bridge: Bridge, port: Port, session: Session): Promise<void> {
   const track = trackOf(session);
   if (session.compaction && !session.compaction.finished) session.compaction = undefined;
-  if (track.hasRefusedCompaction) {
-    track.hasRefusedCompaction = false;
-    await removeRefusedCompaction(port, session);
-  }
   const { turnStartedAt } = session;
+  if (track.hasRefusedCompaction) await removeRefusedCompaction(port, session);
   // An earlier turn's hooks may still be running, or this may be the end of a continuation that they asked for.
   if (track.stopping) await track.stopping;
   if (session.turnStartedAt !== turnStartedAt) return;

@@ -7,6 +7,7 @@ import type { Session } from "../core/session.ts";
 import { admitPrompt, beginCompaction, beginStep, finishCompaction, systemText } from "../core/turns.ts";
 import type { Message, Part } from "./api.ts";
 import { INERT_TEMPLATE } from "./config.ts";
+import { removeRefusedCompaction } from "./events.ts";
 import { OWN_PROMPT, type Port } from "./port.ts";
 import { reportFailedCalls, restoreInputs } from "./tools.ts";
 import { trackOf } from "./track.ts";
@@ -79,6 +80,7 @@ async function onMessage(bridge: Bridge, port: Port, message: UserMessage, parts
   const track = trackOf(session);
   const { command } = track;
   Object.assign(track, { command: undefined, steps: 0 });
+  if (track.hasRefusedCompaction) await removeRefusedCompaction(port, session);
   await applyAgent(bridge, port, session, message);
   if (parts.some(({ metadata }) => metadata?.[OWN_PROMPT])) return;
 

@@ -22,6 +22,7 @@ export interface Track {
   forkText?: string;
   /** A compaction that a hook refused, which 1.x would otherwise try again at every prompt. */
   hasRefusedCompaction?: boolean;
+  removing?: Promise<void>;
 }
 
 const tracks = new WeakMap<Session, Track>();
