@@ -3,6 +3,7 @@ import { mkdirSync, renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { call, markdown, OPENCODE_HOSTS, useHost } from "../harness/index.ts";
+import type { V1Host } from "../harness/v1-host.ts";
 
 describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
   const rig = useHost(kind, async ({ sandbox }) => {
@@ -20,13 +21,21 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
   const at = (path: string) => join(rig.sandbox.root, path);
   const commands = async () => (await rig.host.list()).commands;
 
+  /** A list that is asked of 1.x in the middle of a reload may be built without plugins, and is then kept. */
+  async function untilReloaded(cause: () => Promise<unknown>) {
+    const host = rig.host as V1Host;
+    const before = host.reloadCount;
+    await cause();
+    await expect.poll(() => host.reloadCount).toBeGreaterThan(before);
+  }
+
   /** Makes a change, and waits until the host's lists have followed without any prompt to prod them. */
   async function change(action: () => unknown, isDone: (commands: string[]) => boolean) {
     const turn = await rig.host.send("warm");
     await action();
     if (kind === "v1") {
       await expect.poll(() => turn.shown).toContain("/ocb-reload");
-      await rig.host.send("/ocb-reload");
+      await untilReloaded(() => rig.host.send("/ocb-reload"));
     }
     await expect.poll(async () => isDone(await commands())).toBe(true);
   }
@@ -110,7 +119,7 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
         listedMeanwhile = await commands();
         return call("Bash", { command: "touch survived" });
       };
-      expect((await busy.send("go", [reloadMeanwhile])).requests).toHaveLength(2);
+      await untilReloaded(async () => expect((await busy.send("go", [reloadMeanwhile])).requests).toHaveLength(2));
       expect([rig.sandbox.exists("project/survived"), listedMeanwhile.includes("demo:waited")]).toEqual([true, false]);
       await expect.poll(commands).toContain("demo:waited");
     });

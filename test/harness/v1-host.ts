@@ -6,9 +6,11 @@ import { until } from "./until.ts";
 export class V1Host extends OpenCodeHost {
   readonly kind = "v1";
   protected readonly eventPath = "/global/event";
+  reloadCount = 0;
 
   protected async onEvent({ directory, payload: { type, properties } }: any) {
     const { observed } = this;
+    if (type === "server.instance.disposed") this.reloadCount++;
     if (type === "tui.toast.show") this.show(properties.message);
     if (type === "session.error") observed.shown.push(properties.error?.data?.message ?? "");
     if (type !== "permission.asked") return;
