@@ -50,3 +50,8 @@ export function messagesFrom<Message>(messages: Message[], isFirst: (message: Me
 export function messageOf(error: unknown): string {
   return (error as { message?: string } | undefined)?.message ?? String(error);
 }
+
+/** A notice may quote a plugin, which must not be able to send the terminal an escape. */
+export function withoutControls(text: string): string {
+  return text.replace(/[^\P{Cc}\n\t]/gu, "");
+}

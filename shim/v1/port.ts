@@ -4,7 +4,7 @@ import type { Notice } from "../../protocol/frames.ts";
 import type { HostIndex } from "../../protocol/host-index.ts";
 import { RELOAD_COMMAND } from "../../protocol/host-names.ts";
 import type { TranscriptMessage } from "../../protocol/session.ts";
-import { type ChildRequest, type HostPort, messagesFrom, splitModel } from "../core/port.ts";
+import { type ChildRequest, type HostPort, messagesFrom, splitModel, withoutControls } from "../core/port.ts";
 import { type Session, sessions } from "../core/session.ts";
 import { type Api, lastText, type Message, type Part } from "./api.ts";
 import { isRun } from "./run-mode.ts";
@@ -134,7 +134,7 @@ export class Port implements HostPort {
   }
 
   show({ level, text }: Notice): void {
-    const message = text.replace(/[^\P{Cc}\n\t]/gu, "");
+    const message = withoutControls(text);
     // Hooks' messages may quote a conversation, so only ocb's own warnings are logged.
     const logged = { service: "ocb", level: "warn", message: `ocb: ${message}` };
     if (this.heldNotices) this.api("POST", "/log", logged).catch(() => {});

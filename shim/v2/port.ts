@@ -2,7 +2,7 @@
 import type { PermissionRule } from "../../protocol/context.ts";
 import type { Notice } from "../../protocol/frames.ts";
 import type { TranscriptMessage } from "../../protocol/session.ts";
-import { type ChildRequest, type HostPort, messagesFrom } from "../core/port.ts";
+import { type ChildRequest, type HostPort, messagesFrom, withoutControls } from "../core/port.ts";
 import type { Session } from "../core/session.ts";
 import { type Context, lastAnswer, modelRef, textOf } from "./context.ts";
 
@@ -135,6 +135,6 @@ export class Port implements HostPort {
 
   /** 2.x gives a server plugin no way to the user. With ocb's TUI running, the daemon sends notices there instead. */
   show({ text }: Notice): void {
-    console.error(`ocb: ${text.replace(/[^\P{Cc}\n\t]/gu, "")}`);
+    console.error(`ocb: ${withoutControls(text)}`);
   }
 }

@@ -9,6 +9,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { sideFilePath } from "../../daemon/recall/locate.ts";
 import { type ResultOf, recallQuery } from "../../protocol/recall.ts";
 import { Sandbox } from "../harness/sandbox.ts";
+import { timed } from "./figures.ts";
 import { generateDatabase, RARE_CJK, RARE_WORD, type Shape } from "./recall-data.ts";
 
 const SEARCHES = {
@@ -32,12 +33,6 @@ const megabytes = (bytes: number) => Math.round(bytes / 1e6);
 const rounded = (value: number) => Number(value.toPrecision(3));
 const quantile = (values: number[], share: number) =>
   rounded(values.toSorted((a, b) => a - b)[Math.floor(values.length * share)]!);
-
-async function timed(work: () => unknown) {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
 
 async function sample(count: number, work: () => unknown, before?: () => unknown) {
   const times: number[] = [];
