@@ -60,3 +60,15 @@ export function useTree() {
     },
   };
 }
+
+export const CLAUDE = "home/.claude/plugins";
+export const SUPPORT = "home/.agents/agent-plugin-support.json";
+export const switches = (enabledPlugins: object) => ({ enabledPlugins });
+export const installed = {
+  ...claudeTree(CLAUDE, { "a@m": {}, "b@m": {} }),
+  "home/.claude/settings.json": switches({ "a@m": true }),
+};
+export const standard = (root: string, name: string) => ({
+  [`${root}/plugin.json`]: { $schema: "https://agent-plugins.org/schemas/1.0.0/plugin.schema.json", name },
+});
+export const hook = (command: string) => ({ hooks: { PreToolUse: [{ hooks: [{ type: "command", command }] }] } });
