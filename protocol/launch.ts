@@ -69,9 +69,9 @@ function launchWith(node: string, entry: string, env: Environment, flags: string
   });
 }
 
-/** All bundles lie in one folder, apart from the commands' shared chunks, which lie one below. */
+/** All bundles lie in one folder. */
 export function bundlePath(name: string): string {
-  return fileURLToPath(new URL(name, import.meta.url.replace(/\/chunks\/[^/]*$/, "/")));
+  return fileURLToPath(new URL(name, import.meta.url));
 }
 
 /** Tries each Node in turn, since the SQLite driver loads only in the major version that installed it. */

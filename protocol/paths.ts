@@ -25,7 +25,7 @@ export function ocbDirectory(env: Environment, kind: "CACHE" | "DATA" | "STATE")
   return join(xdgHome(env, kind), "ocb");
 }
 
-export function digest(text: string, length = 16): string {
+export function digest(text: string | Buffer, length = 16): string {
   return createHash("sha256").update(text).digest("hex").slice(0, length);
 }
 

@@ -3,8 +3,9 @@ import { UserError } from "../errors.ts";
 import { resolveProject } from "../index/project.ts";
 import { checkInstallation } from "../setup/installation-checks.ts";
 import { checkProject } from "../setup/project-checks.ts";
-import { type Cell, cliContext, printJson, printTable } from "./output.ts";
+import { cliContext, printJson } from "./output.ts";
 import type { JsonOption } from "./project-status.ts";
+import { type Cell, printTable } from "./table.ts";
 
 const COLORS = { ok: "green", warning: "yellow", fault: "red" } as const;
 

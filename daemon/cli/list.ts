@@ -3,8 +3,9 @@ import { shellWord } from "../../protocol/shell-word.ts";
 import type { PluginStatus, ProjectStatus } from "../../protocol/status.ts";
 import { plural } from "../../protocol/words.ts";
 import { UserError } from "../errors.ts";
-import { type Cell, paint, print, printJson, printTable } from "./output.ts";
+import { paint, print, printJson } from "./output.ts";
 import { diagnosticLine, fetchStatus, type JsonOption } from "./project-status.ts";
+import { type Cell, printTable } from "./table.ts";
 
 const KINDS = ["commands", "agents", "skills", "hooks", "mcp", "lsp"] as const;
 

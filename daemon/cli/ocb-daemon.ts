@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { existsSync, readFileSync } from "node:fs";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { build } from "../../protocol/build.ts";
@@ -11,7 +10,7 @@ import { probe, stopDaemon } from "../lifecycle/control.ts";
 import { log, logPath } from "../log.ts";
 import type { ServiceOptions } from "../service/install.ts";
 import { MANAGERS, type ManagerName, startInstalledService } from "../service/installed.ts";
-import { print, printJson, runProgram } from "./output.ts";
+import { print, printJson } from "./output.ts";
 
 interface PortOption {
   httpPort?: number;
@@ -132,7 +131,7 @@ const managerOption = new Option("--manager <name>", "the service manager")
   .choices(Object.keys(MANAGERS))
   .default(process.platform === "darwin" ? "launchd" : "systemd");
 
-const program = new Command("ocb-daemon").description("Controls ocb's daemon.").version(build.version);
+export const program = new Command("ocb-daemon").description("Controls ocb's daemon.").version(build.version);
 program
   .command("start")
   .description("run the daemon in the foreground")
@@ -163,4 +162,3 @@ service.command("uninstall").description("stop the service and remove it").actio
 unitCommand("print")
   .description("print the unit that install would write")
   .action(async (options) => print((await loadInstaller()).renderUnit(options, env).trimEnd()));
-await runProgram(program);

@@ -1,11 +1,9 @@
-#!/usr/bin/env node
 // Declares the commands. Each one's code loads only when it runs.
 import { Command } from "commander";
 import { build } from "../../protocol/build.ts";
-import { runProgram } from "./output.ts";
 import { addRecallCommand } from "./recall-command.ts";
 
-const program = new Command("ocb")
+export const program = new Command("ocb")
   .description("Makes Claude Code plugins behave in OpenCode.")
   .version(build.version)
   .showHelpAfterError("Run with --help for the usage.");
@@ -55,4 +53,3 @@ command("doctor", "check the set-up, and say how to fix it").action(async (optio
 );
 
 addRecallCommand(program);
-await runProgram(program);

@@ -1,6 +1,5 @@
-// How the commands write: tables for people, JSON for programs, errors on stderr.
+// How the commands write: text for people, JSON for programs, errors on stderr.
 import { styleText } from "node:util";
-import Table from "cli-table3";
 import type { Command } from "commander";
 import type { ClientContext } from "../../protocol/context.ts";
 import { messageOf } from "../errors.ts";
@@ -25,21 +24,6 @@ export function print(text = ""): void {
 
 export function printJson(value: unknown): void {
   console.log(JSON.stringify(value, null, 2));
-}
-
-export type Cell = string | [Style, string];
-
-export function printTable(head: string[], rows: Cell[][], indent = ""): void {
-  const borders = ["top", "top-mid", "top-left", "top-right", "bottom", "bottom-mid", "bottom-left", "bottom-right"];
-  const rules = ["left", "left-mid", "mid", "mid-mid", "right", "right-mid"];
-  const table = new Table({
-    chars: { ...Object.fromEntries([...borders, ...rules].map((name) => [name, ""])), middle: "  " },
-    style: { head: [], border: [], "padding-left": 0, "padding-right": 0 },
-  });
-  const render = (cell: Cell): string => (typeof cell === "string" ? printable(cell) : paint(...cell));
-  if (head.length > 0) table.push(head.map((title) => paint("bold", title)));
-  table.push(...rows.map((row) => row.map(render)));
-  for (const line of table.toString().split("\n")) console.log(indent + line.trimEnd());
 }
 
 export function cliContext(): ClientContext {

@@ -1,4 +1,5 @@
 import { createClient } from "../../protocol/client.ts";
+import type { ClientContext } from "../../protocol/context.ts";
 import { resolutionLog } from "../../protocol/resolution-log.ts";
 import type { Diagnostic, ProjectStatus } from "../../protocol/status.ts";
 import { cliContext, paint, printable } from "./output.ts";
@@ -7,12 +8,17 @@ export interface JsonOption {
   json?: boolean;
 }
 
+async function resolveHere(context: ClientContext): Promise<ProjectStatus> {
+  (await import("../components/plugin-cache.ts")).openPluginCache(context.env);
+  return (await import("../index/status.ts")).projectStatus(context);
+}
+
 /** A running daemon has the plugins parsed already, and knows the hooks' runs. Without one, the same code runs here. */
 export async function fetchStatus(): Promise<ProjectStatus> {
   const context = cliContext();
   const status = await createClient(context.env)
     .call("plugins", { context }, { neverStart: true })
-    .catch(async () => (await import("../index/status.ts")).projectStatus(context));
+    .catch(() => resolveHere(context));
   if (context.env.OPENCODE_AGENT_PLUGIN_SUPPORT_DEBUG === "1") {
     for (const line of resolutionLog(status.plugins)) console.error(printable(line));
   }

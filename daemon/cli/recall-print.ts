@@ -1,7 +1,8 @@
 // Recall's results for a terminal. Hints go to stderr, so that a pipe gets results alone.
 import type { RecalledMessage, RecallQuery, RecallResult, ResultOf } from "../../protocol/recall.ts";
 import { findMatch, formatTime, oneLine, preview } from "../recall/text.ts";
-import { type Cell, paint, print, printable, printJson, printTable } from "./output.ts";
+import { paint, print, printable, printJson } from "./output.ts";
+import { type Cell, printTable } from "./table.ts";
 
 const TITLE_LENGTH = 60;
 const PREVIEW_LENGTH = 80;

@@ -1,8 +1,9 @@
 import type { PluginStatus } from "../../protocol/status.ts";
 import { findPluginId } from "../config/plugin-id.ts";
 import { kilobytes } from "./list.ts";
-import { type Cell, paint, print, printJson, printTable } from "./output.ts";
+import { paint, print, printJson } from "./output.ts";
 import { diagnosticLine, fetchStatus, type JsonOption } from "./project-status.ts";
+import { type Cell, printTable } from "./table.ts";
 
 const MAX_DESCRIPTION_LENGTH = 70;
 

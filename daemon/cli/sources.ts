@@ -4,8 +4,9 @@ import { layerFiles } from "../config/layers.ts";
 import { claudeDecision, configDecision } from "../discovery/enablement.ts";
 import { objectOr } from "../files/json.ts";
 import { resolveSettings } from "../index/project.ts";
-import { cliContext, print, printJson, printTable } from "./output.ts";
+import { cliContext, print, printJson } from "./output.ts";
 import { diagnosticLine, type JsonOption } from "./project-status.ts";
+import { printTable } from "./table.ts";
 
 export async function sources({ json }: JsonOption): Promise<void> {
   const { survey, sources: found, trust } = await resolveSettings(cliContext());

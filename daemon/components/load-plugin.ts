@@ -8,6 +8,7 @@ import { CLAUDE_MANIFEST, type Entry } from "./claude-manifest.ts";
 import { readClaudePlugin } from "./claude-plugin.ts";
 import { ParsedFiles } from "./markdown-files.ts";
 import { emptyPlugin, type Plugin } from "./model.ts";
+import { cachedPlugin, cachePlugin } from "./plugin-cache.ts";
 import { withoutClashes } from "./prompts.ts";
 import { readStandalone, type StandaloneFiles } from "./standalone.ts";
 
@@ -54,15 +55,22 @@ function read(location: PluginLocation, files: ParsedFiles): Plugin {
   return plugin;
 }
 
+function parse(key: string, location: PluginLocation, previous: Plugin | undefined): Plugin {
+  const files = new ParsedFiles(previous && parsedFiles.get(previous));
+  const plugin = read(location, files);
+  files.seal();
+  parsedFiles.set(plugin, files);
+  // Claude's own files outside plugins hold the user's secrets.
+  if (!location.standalone) cachePlugin(key, plugin);
+  return plugin;
+}
+
 /** `checked` are plugins that this request has found unchanged already. */
 export function loadPlugin(location: PluginLocation, checked?: Set<Plugin>): Plugin {
   const key = JSON.stringify(location);
   const known = loaded.get(key)?.deref();
   if (known && (checked?.has(known) || known.inputs.isFresh())) return known;
-  const files = new ParsedFiles(known && parsedFiles.get(known));
-  const plugin = read(location, files);
-  files.seal();
-  parsedFiles.set(plugin, files);
+  const plugin = (!known && cachedPlugin(key)) || parse(key, location, known);
   loaded.set(key, new WeakRef(plugin));
   forget.register(plugin, key);
   return plugin;

@@ -1,7 +1,8 @@
 // JSON as people save it: with comments and trailing commas.
-import { createScanner, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
+import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { MAX_JSON_DEPTH } from "../limits.ts";
 import { Inputs } from "./inputs.ts";
+import { looseNestsDeeper, nestsDeeper } from "./json-depth.ts";
 
 export type JsonObject = Record<string, unknown>;
 
@@ -22,22 +23,21 @@ export function listOf(value: unknown): unknown[] {
   return value === undefined || value === null ? [] : Array.isArray(value) ? value : [value];
 }
 
-/** The parser recurses, so depth is measured first, on tokens. */
-function isTooDeep(text: string): boolean {
-  const scanner = createScanner(text, true);
-  let depth = 0;
-  while (depth <= MAX_JSON_DEPTH && scanner.getPosition() < text.length) {
-    scanner.scan();
-    const first = text[scanner.getTokenOffset()];
-    if (first === "{" || first === "[") depth++;
-    else if (first === "}" || first === "]") depth--;
+/** Most files are strict JSON, which the engine reads ten times as fast. */
+function parseStrict(text: string): JsonObject | undefined {
+  try {
+    const value: unknown = JSON.parse(text);
+    return isObject(value) && !nestsDeeper(text, MAX_JSON_DEPTH) ? value : undefined;
+  } catch {
+    return undefined;
   }
-  return depth > MAX_JSON_DEPTH;
 }
 
 export function parseJsonObject(text: string): { value: JsonObject } | { problem: string } {
+  const strict = parseStrict(text);
+  if (strict) return { value: strict };
   if (!text.trim()) return { problem: "Is empty." };
-  if (isTooDeep(text)) return { problem: `Nests deeper than ${MAX_JSON_DEPTH} levels.` };
+  if (looseNestsDeeper(text, MAX_JSON_DEPTH)) return { problem: `Nests deeper than ${MAX_JSON_DEPTH} levels.` };
   const errors: ParseError[] = [];
   const value: unknown = parse(text, errors, { allowTrailingComma: true });
   const [first] = errors;

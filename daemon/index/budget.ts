@@ -11,8 +11,8 @@ export interface Offer {
   qualified: string;
   listed: string;
   description: string;
-  /** The length of the path that 1.x lists beside a skill. */
-  locationLength: number;
+  /** The length of the path that 1.x lists beside a skill. Worked out for the few that fit. */
+  locationLength(): number;
 }
 
 export interface Listing {
@@ -70,8 +70,8 @@ class Draft {
 
   addToHost(offer: Offer, description: string): void {
     this.inHost.set(offer, description);
-    const beside = this.host === "v2" ? bytesOf(offer.listed) : offer.locationLength;
-    const markup = offer.kind === "skill" ? SKILL_MARKUP_BYTES + beside : 0;
+    const beside = (): number => (this.host === "v2" ? bytesOf(offer.listed) : offer.locationLength());
+    const markup = offer.kind === "skill" ? SKILL_MARKUP_BYTES + beside() : 0;
     this.charge(offer.pluginId, bytesOf(`- ${offer.listed}: ${description}\n`) + markup);
   }
 

@@ -6,7 +6,7 @@ import type { Diagnostic } from "../../protocol/status.ts";
 import type { Agent } from "../components/model.ts";
 import type { Config } from "../config/schema.ts";
 import { withToolNote } from "../expansion/tool-note.ts";
-import { substitute, textVariables } from "../expansion/variables.ts";
+import { ensureDataDirectory, substitute, textVariables } from "../expansion/variables.ts";
 import { agentDenials } from "../permissions/agent-tools.ts";
 import type { Named } from "./names.ts";
 import { agentDescription, type View } from "./view.ts";
@@ -58,25 +58,33 @@ export function isMainAgent({ owner, component, qualified }: Named<Agent>): bool
   return owner.plugin.mainAgent === component.name || owner.plugin.mainAgent === qualified;
 }
 
-/** Prompts are most of the index, and most hold no variable, so what is made of one is kept with its agent. */
-const noted = new WeakMap<Agent, Partial<Record<string, { text: string; hash: string }>>>();
+/** A prompt as it goes over the wire. */
+export interface EncodedPrompt {
+  json: Buffer;
+  hash: string;
+}
 
-export function agentPrompt(
+/** Prompts are most of the index, and most hold no variable, so what is made of one is kept with its agent. */
+const encoded = new WeakMap<Agent, Partial<Record<string, EncodedPrompt>>>();
+
+export function encodePrompt(
   { owner, component: agent }: Named<Agent>,
   { project }: View,
   { host, env }: ClientContext,
-): { text: string; hash: string } {
-  const byHost = noted.get(agent) ?? {};
+): EncodedPrompt {
+  const byHost = encoded.get(agent) ?? {};
   const known = byHost[String(host)];
   if (known) return known;
-  const filled = substitute(agent.prompt, textVariables(owner, project, env));
-  const text = withToolNote(filled, host);
-  const prompt = { text, hash: digest(text) };
-  if (!/\$\{(CLAUDE_|PLUGIN_|user_config)/.test(agent.prompt)) noted.set(agent, { ...byHost, [String(host)]: prompt });
+  const hasVariables = /\$\{(CLAUDE_|PLUGIN_|user_config)/.test(agent.prompt);
+  if (hasVariables && agent.prompt.includes("PLUGIN_DATA}")) ensureDataDirectory(owner);
+  const filled = hasVariables ? substitute(agent.prompt, textVariables(owner, project, env)) : agent.prompt;
+  const json = Buffer.from(JSON.stringify(withToolNote(filled, host)));
+  const prompt = { json, hash: digest(json) };
+  if (!hasVariables) encoded.set(agent, { ...byHost, [String(host)]: prompt });
   return prompt;
 }
 
-export function toHostAgent(named: Named<Agent>, view: View, context: ClientContext): HostAgent {
+export function toHostAgent(named: Named<Agent>, view: View, context: ClientContext): Omit<HostAgent, "prompt"> {
   const { owner, component: agent } = named;
   const offer = view.offers.get(named);
   const listedAs = offer && view.listing.inHost.get(offer);
@@ -85,7 +93,6 @@ export function toHostAgent(named: Named<Agent>, view: View, context: ClientCont
     ...checkHostFields(agent).fields,
     name: named.listed,
     description: listedAs ?? `${agentDescription(named)} [${owner.id}]`,
-    prompt: agentPrompt(named, view, context).text,
     isListed: !offer || listedAs !== undefined,
     model: resolveModel(agent.model, view.project.config),
     ...agentDenials(agent, view, context.host),

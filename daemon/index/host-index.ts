@@ -5,12 +5,11 @@ import type { Notice } from "../../protocol/frames.ts";
 import type { HostIndex, HostSkill } from "../../protocol/host-index.ts";
 import { digest, type Environment } from "../../protocol/paths.ts";
 import { messageOf } from "../errors.ts";
-import { ensureDataDirectory } from "../expansion/variables.ts";
 import { Inputs } from "../files/inputs.ts";
 import { guardsOf } from "../hooks/guards.ts";
 import { log } from "../log.ts";
 import { readableRoots } from "../permissions/plugin-files.ts";
-import { agentPrompt, isMainAgent, toHostAgent } from "./host-agents.ts";
+import { encodePrompt, isMainAgent, toHostAgent } from "./host-agents.ts";
 import { prepareServer, resolveLanguageServers, resolveServers } from "./host-servers.ts";
 import type { NamedPrompt } from "./names.ts";
 import { openProjects } from "./open-projects.ts";
@@ -19,12 +18,20 @@ import { pruneSkillCache, skillDirectoryFor1x, versionDirectory } from "./skill-
 import { activeOutputStyle, instructionsOf } from "./system-text.ts";
 import type { View } from "./view.ts";
 
+export interface EncodedIndex extends Pick<HostIndex, "revision"> {
+  /** A `HostIndex` as JSON, in pieces, since the agents' prompts outlive it. */
+  json: Buffer[];
+}
+
 interface Built {
-  index: HostIndex;
+  index: EncodedIndex;
   inputs: Inputs;
   /** The client's variables that went into it. */
   variables: Map<string, string | undefined>;
 }
+
+/** What a host holds in its lists, besides the agents. */
+type ListKey = "commands" | "skills" | "servers" | "languageServers" | "tools" | "defaultAgent" | "hasUnlistedPrompts";
 
 const built = new WeakMap<View, Built>();
 
@@ -79,22 +86,24 @@ function hostSkills(view: View, context: ClientContext, inputs: Inputs): { skill
   return { skills, lines };
 }
 
-function buildIndex(view: View, context: ClientContext, inputs: Inputs): HostIndex {
+/** An object's JSON without its braces. */
+function membersOf(value: object): string {
+  return JSON.stringify(value).slice(1, -1);
+}
+
+function buildIndex(view: View, context: ClientContext, inputs: Inputs): EncodedIndex {
   const { project, names } = view;
   const plugins = injected(project);
   const { skills, lines } = hostSkills(view, context, inputs);
   const held = new Set(skills.map(({ name }) => name));
   const servers = resolveServers(view, context);
   for (const server of servers) attempt("create a data directory", () => prepareServer(server));
-  for (const { owner, component } of names.agents)
-    if (component.prompt.includes("PLUGIN_DATA}")) ensureDataDirectory(owner);
   const style = activeOutputStyle(project);
 
-  const lists = {
+  const lists: Pick<HostIndex, ListKey> = {
     commands: names.prompts.flatMap((named) =>
       named.commands.map((name) => ({ name, description: commandDescription(named) })),
     ),
-    agents: names.agents.map((named) => toHostAgent(named, view, context)),
     skills,
     servers: servers.flatMap(({ server }) => (typeof server === "string" ? [] : server)),
     languageServers: context.host === "v1" ? resolveLanguageServers(project, context) : [],
@@ -102,7 +111,7 @@ function buildIndex(view: View, context: ClientContext, inputs: Inputs): HostInd
     defaultAgent: names.agents.find(isMainAgent)?.listed,
     hasUnlistedPrompts: names.prompts.some(({ component, listed }) => component.isModelInvocable && !held.has(listed)),
   };
-  const rest = {
+  const rest: Omit<HostIndex, ListKey | "agents" | "revision" | "listsRevision"> = {
     readableRoots: context.host === "v1" ? readableRoots(project) : [],
     instructions: plugins
       .map((owner) => instructionsOf(owner, project))
@@ -114,12 +123,19 @@ function buildIndex(view: View, context: ClientContext, inputs: Inputs): HostInd
     guards: guardsOf(project),
     notices: noticesOf(project),
   };
-  const agents = names.agents.map((named, at) => ({
-    ...lists.agents[at],
-    prompt: agentPrompt(named, view, context).hash,
+  const agents = names.agents.map((named) => ({
+    fields: membersOf(toHostAgent(named, view, context)),
+    prompt: encodePrompt(named, view, context),
   }));
-  const listsRevision = digest(JSON.stringify({ ...lists, agents }));
-  return { revision: digest(listsRevision + JSON.stringify(rest)), listsRevision, ...lists, ...rest };
+  const [listed, others] = [membersOf(lists), membersOf(rest)];
+  const listsRevision = digest(listed + agents.map(({ fields, prompt }) => fields + prompt.hash).join());
+  const revision = digest(listsRevision + others);
+  const pieces = [
+    `{${membersOf({ revision, listsRevision })},${listed},${others},"agents":[`,
+    ...agents.flatMap(({ fields, prompt }, at) => [`${at > 0 ? "}," : ""}{${fields},"prompt":`, prompt.json]),
+    agents.length > 0 ? "}]}" : "]}",
+  ];
+  return { revision, json: pieces.map((piece) => (typeof piece === "string" ? Buffer.from(piece) : piece)) };
 }
 
 function pruneCopies(env: Environment): void {
@@ -127,7 +143,7 @@ function pruneCopies(env: Environment): void {
   attempt("prune the skill cache", () => pruneSkillCache(env, new Set(inUse)));
 }
 
-export function hostIndexOf(view: View, context: ClientContext): HostIndex {
+export function hostIndexOf(view: View, context: ClientContext): EncodedIndex {
   const known = built.get(view);
   const isSameEnvironment = known && [...known.variables].every(([name, value]) => context.env[name] === value);
   if (isSameEnvironment && known.inputs.isFresh()) return known.index;

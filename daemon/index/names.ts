@@ -35,10 +35,16 @@ export interface Names {
   reserved: ReservedNames;
 }
 
-function ladder({ id }: ActivePlugin, name: string): string[] {
+/** Endless, and lazy because few names need more than its first rung. */
+function* ladder({ id }: ActivePlugin, name: string): Generator<string, never> {
+  yield name;
   const { name: plugin, marketplace } = splitId(id);
+  yield `${plugin}-${name}`;
   const full = `${marketplace}-${plugin}-${name}`;
-  return [name, `${plugin}-${name}`, full, `${full}-${digest(`${id}:${name}`, 8)}`];
+  yield full;
+  const hashed = `${full}-${digest(`${id}:${name}`, 8)}`;
+  yield hashed;
+  for (let extra = 2; ; extra++) yield `${hashed}-${extra}`;
 }
 
 /** The names of one kind of component. */
@@ -53,20 +59,20 @@ class Namespace {
     return !this.taken.has(name) && Boolean(this.taken.add(name));
   }
 
-  /** Takes the first free name of the preferred ones, then of the ladder. */
-  climb(owner: ActivePlugin, name: string, preferred: string[] = []): string {
-    const rungs = [...preferred, ...ladder(owner, name)];
-    let found = rungs.find((rung) => this.claim(rung));
-    for (let extra = 2; found === undefined; extra++) {
-      if (this.claim(`${rungs.at(-1)}-${extra}`)) found = `${rungs.at(-1)}-${extra}`;
-    }
-    return found;
+  /** Takes the preferred name, or else the first free one of the ladder. */
+  climb(owner: ActivePlugin, name: string, preferred?: string): string {
+    const rungs = ladder(owner, name);
+    let rung = preferred ?? rungs.next().value;
+    while (!this.claim(rung)) rung = rungs.next().value;
+    return rung;
   }
 }
 
 function indexByForm<Item extends Named<unknown>>(items: Item[]): Map<string, Item[]> {
   const byForm = new Map<string, Item[]>();
-  for (const item of items) for (const form of item.forms) byForm.set(form, [...(byForm.get(form) ?? []), item]);
+  for (const item of items) {
+    for (const form of item.forms) if (!byForm.get(form)?.push(item)) byForm.set(form, [item]);
+  }
   return byForm;
 }
 
@@ -97,7 +103,7 @@ function namePrompts(all: Unnamed<Prompt>[], style: Config["names"], reserved: R
     const keepsQualified = ownsQualified[position] && (!wantsShort || short === qualified);
     const listed = native ?? (keepsQualified ? qualified : skills.climb(owner, short));
     const forms = unique([listed, qualified, aliased, short, prompt.name, ...slash]);
-    return { ...item, listed, forms, commands: slash, isNative: native !== undefined };
+    return { owner, component: prompt, qualified, listed, forms, commands: slash, isNative: native !== undefined };
   });
 }
 
@@ -108,9 +114,10 @@ function nameAgents(all: Unnamed<Agent>[], style: Config["names"], reserved: Res
   return all.map((item) => {
     const { owner, component: agent, qualified } = item;
     const isPreferred = style !== "short" || reserved.agents.has(qualified);
-    const listed = agents.climb(owner, agent.name, isPreferred ? [qualified] : []);
-    const forms = unique([listed, qualified, ...ladder(owner, agent.name).slice(0, 2), agent.name.replace(/^.*:/, "")]);
-    return { ...item, listed, forms };
+    const listed = agents.climb(owner, agent.name, isPreferred ? qualified : undefined);
+    const [short = "", prefixed = ""] = ladder(owner, agent.name);
+    const forms = unique([listed, qualified, short, prefixed, agent.name.replace(/^.*:/, "")]);
+    return { owner, component: agent, qualified, listed, forms };
   });
 }
 
@@ -134,7 +141,7 @@ export function allocateNames(active: ActivePlugin[], config: Config, reserved: 
   );
   const serverNames = new Namespace(reserved.servers);
   const servers = gather(({ plugin }) => plugin.servers).map((item) => {
-    const listed = serverNames.climb(item.owner, item.qualified.replace(":", "-"), [item.qualified]);
+    const listed = serverNames.climb(item.owner, item.qualified.replace(":", "-"), item.qualified);
     return { ...item, listed, forms: [listed] };
   });
   return {

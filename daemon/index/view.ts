@@ -32,22 +32,29 @@ export function agentDescription({ component, owner }: Named<Agent>): string {
   return component.description ?? `Agent from the ${owner.plugin.name || "Claude Code"} plugin`;
 }
 
-function gatherOffers(names: Names, context: ClientContext): View["offers"] {
+function gatherOffers(names: Names, { host, env }: ClientContext): View["offers"] {
   const offers: View["offers"] = new Map();
-  const identify = ({ owner, qualified, listed }: Named<unknown>) => ({ pluginId: owner.id, qualified, listed });
+  function add(named: NamedPrompt | Named<Agent>, kind: Offer["kind"], description: string): void {
+    const locationLength = (): number =>
+      "commands" in named
+        ? Math.max(
+            ...[named.component.file, `${skillCopyDirectory(named, env)}/SKILL.md`].map((path) =>
+              Buffer.byteLength(path),
+            ),
+          )
+        : 0;
+    const { owner, qualified, listed } = named;
+    offers.set(named, { kind, pluginId: owner.id, qualified, listed, description, locationLength });
+  }
   for (const agent of names.agents) {
     const { mode, hidden } = agent.component.hostFields;
-    if (mode === "primary" || (hidden === true && context.host === "v2")) continue;
-    offers.set(agent, { ...identify(agent), kind: "agent", description: agentDescription(agent), locationLength: 0 });
+    if (mode !== "primary" && !(hidden === true && host === "v2")) add(agent, "agent", agentDescription(agent));
   }
   for (const prompt of names.prompts) {
-    const { kind, description, whenToUse, isModelInvocable, file } = prompt.component;
+    const { kind, description, whenToUse, isModelInvocable } = prompt.component;
     // As in Claude Code, one that describes itself nowhere is not listed and stays callable.
     if (!isModelInvocable || prompt.isNative || !(description || whenToUse)) continue;
-    const text = [description, whenToUse].filter(Boolean).join(" - ").slice(0, MAX_DESCRIPTION_LENGTH);
-    const copy = kind === "skill" && context.host !== "v2" ? `${skillCopyDirectory(prompt, context.env)}/SKILL.md` : "";
-    const locationLength = Math.max(Buffer.byteLength(file), Buffer.byteLength(copy));
-    offers.set(prompt, { ...identify(prompt), kind, description: text, locationLength });
+    add(prompt, kind, [description, whenToUse].filter(Boolean).join(" - ").slice(0, MAX_DESCRIPTION_LENGTH));
   }
   return offers;
 }

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { build } from "../../protocol/build.ts";
 import { recordedNodePath, socketPath, socketProblem } from "../../protocol/paths.ts";
 import type { Health } from "../../protocol/status.ts";
+import { openPluginCache } from "../components/plugin-cache.ts";
 import { messageOf, UserError } from "../errors.ts";
 import { log, openLog } from "../log.ts";
 import { describeDaemon } from "../server/health.ts";
@@ -79,6 +80,7 @@ export async function runDaemon({ startedBy, httpPort: wantedPort }: RunOptions)
   const lock = await takeLock(socket, startedBy);
   if (!("release" in lock)) return lock;
 
+  openPluginCache(process.env);
   const supervisor = new ProcessSupervisor(socket, lock, startedBy);
   const httpPort = wantedPort === undefined ? undefined : await openPort(wantedPort, supervisor, startedBy);
   describeDaemon({ startedBy, httpPort });

@@ -2,33 +2,14 @@
 import { type FastifyInstance, fastify } from "fastify";
 import { REQUEST_TOO_LARGE } from "../../protocol/build.ts";
 import { messageOf, UserError } from "../errors.ts";
+import { nestsDeeper } from "../files/json-depth.ts";
 import { MAX_REQUEST_BYTES, MAX_REQUEST_DEPTH } from "../limits.ts";
 import { lineOf } from "./exchange.ts";
 
-function endOfString(text: string, opening: number): number {
-  for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
-    let backslashes = 0;
-    while (text[at - 1 - backslashes] === "\\") backslashes++;
-    if (backslashes % 2 === 0) return at;
-  }
-  return text.length;
-}
-
-/** Every tool call passes here, so strings are skipped, where the scanner for settings files would decode them. */
-function isTooDeep(text: string): boolean {
-  let depth = 0;
-  for (let at = 0; at < text.length && depth <= MAX_REQUEST_DEPTH; at++) {
-    const character = text[at];
-    if (character === '"') at = endOfString(text, at);
-    else if (character === "{" || character === "[") depth++;
-    else if (character === "}" || character === "]") depth--;
-  }
-  return depth > MAX_REQUEST_DEPTH;
-}
-
 /** Allows `__proto__` as a key: a tool's input may hold any, and nothing merges it into another object. */
 function parseBody(text: string): unknown {
-  if (isTooDeep(text)) throw new UserError(`The request nests deeper than ${MAX_REQUEST_DEPTH} levels.`);
+  if (nestsDeeper(text, MAX_REQUEST_DEPTH))
+    throw new UserError(`The request nests deeper than ${MAX_REQUEST_DEPTH} levels.`);
   try {
     return JSON.parse(text);
   } catch {

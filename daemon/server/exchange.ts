@@ -18,22 +18,19 @@ export interface Exchange {
   hold(until: Promise<unknown>): void;
 }
 
+/** A reply that is JSON already. */
+export class Encoded {
+  constructor(readonly pieces: Buffer[]) {}
+}
+
 export type Handler<Route extends RouteName> = (
   request: RequestOf<Route>,
   exchange: Exchange,
-) => ReplyOf<Route> | Promise<ReplyOf<Route>>;
+) => ReplyOf<Route> | Promise<ReplyOf<Route> | Encoded>;
 
 export type Handlers<Route extends RouteName = RouteName> = { [Name in Route]: Handler<Name> };
 
 const waitingForAnswer = new Map<string, (value: unknown) => void>();
-
-/** Large replies that are sent many times are serialised once. They must not change afterwards. */
-const serialised = new WeakMap<object, Buffer>();
-
-export function serialiseOnce<Reply extends object>(reply: Reply): Reply {
-  if (!serialised.has(reply)) serialised.set(reply, Buffer.from(lineOf({ reply })));
-  return reply;
-}
 
 export const serveAnswer: Handler<"answer"> = ({ id, value }) => {
   const settle = waitingForAnswer.get(id);
@@ -96,7 +93,10 @@ export class StreamExchange implements Exchange {
   /** Sends the last frame that the client waits for, and resolves once nothing holds the stream. */
   async finish(frame: { reply: object } | { error: string }): Promise<void> {
     clearInterval(this.heartbeat);
-    const line = ("reply" in frame && serialised.get(frame.reply)) || lineOf(frame);
+    const line =
+      "reply" in frame && frame.reply instanceof Encoded
+        ? Buffer.concat([Buffer.from('{"reply":'), ...frame.reply.pieces, Buffer.from("}\n")])
+        : lineOf(frame);
     if (this.held.length === 0) return void this.response.end(line);
     this.write(line);
     while (this.held.length > 0) await Promise.allSettled(this.held.splice(0));

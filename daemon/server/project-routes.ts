@@ -11,7 +11,7 @@ import { grantTrust, revokeTrust } from "../index/trust.ts";
 import { currentView } from "../index/view.ts";
 import { announceChange, scheduleWatching } from "../index/watching.ts";
 import { trimMemorySoon } from "../lifecycle/memory.ts";
-import { type Handler, serialiseOnce } from "./exchange.ts";
+import { Encoded, type Handler } from "./exchange.ts";
 import { addWatcher } from "./watchers.ts";
 
 export function followProjects(): void {
@@ -26,7 +26,7 @@ export function followProjects(): void {
 export const serveIndex: Handler<"index"> = async ({ context }) => {
   const project = await currentProject(context);
   saveGuards(project, context);
-  return serialiseOnce(hostIndexOf(currentView(project, context), context));
+  return new Encoded(hostIndexOf(currentView(project, context), context).json);
 };
 
 export const serveWatch: Handler<"watch"> = async ({ context, role }, exchange) => {

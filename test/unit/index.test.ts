@@ -116,7 +116,7 @@ test("a listing stays within its budget, is whole where it fits, and keeps what 
           qualified,
           listed: qualified,
           description: "wörd ".repeat(180).slice(0, length),
-          locationLength: 80,
+          locationLength: () => 80,
         };
       });
       const plan = (budget: number) =>

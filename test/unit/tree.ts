@@ -6,6 +6,7 @@ import { currentProject } from "../../daemon/index/open-projects.ts";
 import { projectStatus } from "../../daemon/index/status.ts";
 import { currentView } from "../../daemon/index/view.ts";
 import type { ClientContext } from "../../protocol/context.ts";
+import { hostIndex } from "../../protocol/host-index.ts";
 import { type Files, Sandbox } from "../harness/index.ts";
 
 export const USER_CONFIG = "home/.config/opencode/ocb.jsonc";
@@ -56,7 +57,8 @@ export function useTree() {
     async index(files: Files = {}, extra: Partial<ClientContext> = {}) {
       sandbox.write(files);
       const client = context({ host: "v1", ...extra });
-      return hostIndexOf(currentView(await currentProject(client), client), client);
+      const { json } = hostIndexOf(currentView(await currentProject(client), client), client);
+      return hostIndex.parse(JSON.parse(Buffer.concat(json).toString()));
     },
   };
 }
