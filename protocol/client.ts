@@ -1,6 +1,6 @@
 // The one client of the daemon, for the shim, the TUI and the CLI. Every call settles.
-import { Agent, request as httpRequest } from "node:http";
 import { BUILD_HEADER, build, MAX_REQUEST_BYTES, REQUEST_TOO_LARGE, STATUS_STEPPING_DOWN } from "./build.ts";
+import { post } from "./connection.ts";
 import type { Frame, Push, Question } from "./frames.ts";
 import { bundlePath, launchDaemon } from "./launch.ts";
 import { drainingSocketPath, type Environment, socketPath, socketProblem } from "./paths.ts";
@@ -61,7 +61,6 @@ function parseFrame(line: string): Frame | undefined {
 
 export function createClient(env: Environment, daemonEntry: string = bundlePath("ocb-daemon.js")): Client {
   const socket = socketPath(env);
-  const agent = new Agent({ keepAlive: true });
   let launching: Promise<void> | undefined;
   let failedLaunch: { at: number; error: DaemonError } | undefined;
   let claimedBuild = build.time;
@@ -110,18 +109,18 @@ export function createClient(env: Environment, daemonEntry: string = bundlePath(
       };
       const hangUp = (kind: FailureKind, message: string): void => {
         close(kind, message);
-        request.destroy();
+        disconnect();
       };
       const abort = (): void => hangUp("aborted", "The request was aborted.");
-      // The daemon sends its headers before it runs anything with an effect.
-      const broken = (): void => close(isAccepted ? "lost" : "unreachable", NOT_ANSWERING);
       const silence = setTimeout(() => {
         isSilent = true;
         // It may be this process that stood still. Timers run before reads, so what has arrived gets its turn.
         setTimeout(() => isSilent && hangUp("lost", NOT_ANSWERING), LAST_READ_MS);
       }, options.silenceMs ?? SILENCE_DEADLINE_MS);
-      const receive = (frame: Frame): void => {
-        if ("reply" in frame) {
+      const refuseStranger = (): void => hangUp("refused", `What answers on ${socket} is no ocb daemon.`);
+      const receive = (frame: Frame | undefined): void => {
+        if (!frame) refuseStranger();
+        else if ("reply" in frame) {
           // Nobody waits for what follows a reply, so it comes without heartbeats.
           isReplied = true;
           clearTimeout(silence);
@@ -132,28 +131,24 @@ export function createClient(env: Environment, daemonEntry: string = bundlePath(
       };
 
       const headers = { "content-type": "application/json", [BUILD_HEADER]: String(claimedBuild) };
-      const request = httpRequest({ socketPath: path, agent, method: "POST", path: `/rpc/${route}`, headers });
-      request.on("error", broken);
-      request.on("response", (response) => {
-        if (response.statusCode === STATUS_STEPPING_DOWN) return hangUp("unreachable", STOPPING);
-        isAccepted = true;
-        let partial = "";
-        response.setEncoding("utf8");
-        response.on("data", (chunk: string) => {
-          isSilent = false;
-          if (!isReplied && !isClosed) silence.refresh();
-          const lines = chunk.split("\n");
-          lines[0] = partial + lines[0];
-          partial = lines.pop() ?? "";
-          for (const frame of lines.filter(Boolean).map(parseFrame)) {
-            if (frame) receive(frame);
-            else hangUp("refused", `What answers on ${socket} is no ocb daemon.`);
-          }
-        });
-        for (const event of ["error", "end", "close"]) response.on(event, broken);
-      });
+      const disconnect = post(
+        { socket: path, path: `/rpc/${route}`, headers, body },
+        {
+          onSign() {
+            isSilent = false;
+            if (!isReplied && !isClosed) silence.refresh();
+          },
+          onStatus(status) {
+            if (status === STATUS_STEPPING_DOWN) hangUp("unreachable", STOPPING);
+            else if (Number.isNaN(status)) refuseStranger();
+            else isAccepted = true;
+          },
+          onLine: (line) => receive(parseFrame(line)),
+          // The daemon sends its headers before it runs anything with an effect.
+          onClose: () => close(isAccepted ? "lost" : "unreachable", NOT_ANSWERING),
+        },
+      );
       options.signal?.addEventListener("abort", abort);
-      request.end(body);
     });
   }
 

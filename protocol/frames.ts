@@ -1,14 +1,15 @@
 // A reply is a stream of JSON lines: pushes, questions, one reply or error, and empty lines as heartbeats.
 import { z } from "zod";
 import { permissionRule } from "./context.ts";
+import { hostIndex } from "./host-index.ts";
+import { notice } from "./notice.ts";
 import { transcriptMessage } from "./session.ts";
-
-export const notice = z.object({ level: z.enum(["info", "warning", "error"]), text: z.string() });
-export type Notice = z.infer<typeof notice>;
 
 export const push = z.discriminatedUnion("type", [
   /** Text for the user alone. */
   notice.extend({ type: z.literal("notice"), session: z.string().optional() }),
+  /** The index as it was last built. The reply says whether it still holds. */
+  z.object({ type: z.literal("draft"), index: hostIndex }),
   /** The project's plugins or settings changed on disk. */
   z.object({ type: z.literal("changed") }),
   /** The user asked for the host's lists to be reloaded. */

@@ -1,6 +1,6 @@
 // The index as a host gets it. Hosts validate late and fail whole, so each value is checked against these first.
 import { z } from "zod";
-import { notice } from "./frames.ts";
+import { notice } from "./notice.ts";
 
 const name = z.string().min(1);
 const strings = z.record(z.string(), z.string());

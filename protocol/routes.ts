@@ -3,8 +3,8 @@ import { z } from "zod";
 import { automationRoutes } from "./automation.ts";
 import { clientContext } from "./context.ts";
 import { featureSettings } from "./features.ts";
-import { notice } from "./frames.ts";
 import { hostIndex } from "./host-index.ts";
+import { notice } from "./notice.ts";
 import { recallRoutes } from "./recall.ts";
 import { outcome, sessionEvent, sessionState, toolInput } from "./session.ts";
 import { diagnostic, health, projectStatus, trustStatus } from "./status.ts";
@@ -21,7 +21,11 @@ export const routes = {
   watch: { request: inProject.extend({ role: z.enum(["shim", "tui"]) }), reply: nothing },
 
   // For the shim.
-  index: { request: inProject, reply: hostIndex },
+  /** The reply has no index when the client holds the current one: the `revision` that it names, or a `draft`. */
+  index: {
+    request: inProject.extend({ revision: z.string().optional() }),
+    reply: z.object({ index: hostIndex.optional() }),
+  },
   event: { request: inProject.extend({ session: sessionState, event: sessionEvent }), reply: outcome },
   /** Calls one of ocb's own tools. `message` is the assistant message that holds the call. */
   tool: {

@@ -107,6 +107,20 @@ export const expansion = z.object({
 });
 export type Expansion = z.infer<typeof expansion>;
 
+const stamps = z.array(z.tuple([z.string(), z.number().nullable()]));
+
+/**
+ * Says that other calls of a tool need not be asked about, as long as the files with these stamps are unchanged and
+ * the session's agent and lists are too. It lapses at the next prompt, and when the daemon announces a change.
+ */
+export const pass = z.object({
+  /** A regular expression for each field of the input that matters. A missing field counts as empty. */
+  fields: z.record(z.string(), z.string()),
+  versions: stamps,
+  identities: stamps,
+});
+export type Pass = z.infer<typeof pass>;
+
 /** What the host must do about an event. Nothing set means carry on. */
 export const outcome = z.object({
   /** Refuses the prompt, call or compaction; on `stop`, continues the turn with this text. */
@@ -119,6 +133,7 @@ export const outcome = z.object({
   approve: z.array(z.string()).optional(),
   /** No hook or skill follows this call, so its result need not be reported. */
   isFinal: z.boolean().optional(),
+  pass: pass.optional(),
   /** PermissionRequest hooks have run for this call. */
   isSettled: z.boolean().optional(),
   input: toolInput.optional(),

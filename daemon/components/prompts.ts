@@ -1,6 +1,6 @@
 // Commands and skills.
 import { basename, dirname, join } from "node:path";
-import type { Inputs } from "../files/inputs.ts";
+import { Inputs } from "../files/inputs.ts";
 import { flagField, listField, type Markdown, textField } from "./frontmatter.ts";
 import { parseHooks } from "./hooks.ts";
 import { findMarkdown, isSkillFileName, type ParsedFiles, SKILL_FILE } from "./markdown-files.ts";
@@ -74,7 +74,11 @@ export function readCommandDirectory(loader: Loader, directory: string): Prompt[
 
 /** Lists the folder rather than asking for the file, since the case must match on macOS too. */
 export function skillFileIn(inputs: Inputs, directory: string): string | undefined {
-  return inputs.list(directory).includes(SKILL_FILE) ? join(directory, SKILL_FILE) : undefined;
+  const listing = new Inputs();
+  const file = join(directory, SKILL_FILE);
+  // While the file is there, nothing else in the folder matters.
+  if (listing.list(directory).includes(SKILL_FILE) && inputs.track(file)) return file;
+  return inputs.list(directory).includes(SKILL_FILE) ? file : undefined;
 }
 
 export function skillFilesBelow(inputs: Inputs, directory: string): string[] {

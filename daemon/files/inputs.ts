@@ -1,7 +1,9 @@
 // The only way plugin and settings files are read. It remembers what it looked at, so that a result can be
 // checked against the disk by `stat` alone. Bad files become diagnostics, never exceptions.
 import { isUtf8 } from "node:buffer";
-import { readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
+import { readdirSync, readFileSync, realpathSync, type Stats } from "node:fs";
+import type { Pass } from "../../protocol/session.ts";
+import { ABSENT, identityOf, stampsHold, statOf, versionOf } from "../../protocol/stamps.ts";
 import type { Diagnostic } from "../../protocol/status.ts";
 import { messageOf } from "../errors.ts";
 import { MAX_FILE_BYTES } from "../limits.ts";
@@ -13,30 +15,10 @@ const CLOCK_TICK_MS = 10;
 
 const decoder = new TextDecoder();
 
-function statOf(path: string): Stats | undefined {
-  try {
-    return statSync(path, { throwIfNoEntry: false });
-  } catch {
-    // A loop, a file in place of a folder or a missing permission: to every caller, nothing usable is there.
-    return undefined;
-  }
-}
-
-function identityOf(stats: Stats | undefined): number {
-  return stats ? stats.ino + stats.birthtimeMs : -1;
-}
-
-/** Any write, rename or change of mode moves ctime, and unlike mtime it cannot be set back. */
-function versionOf(stats: Stats | undefined): number {
-  return stats ? stats.ctimeMs + stats.ino + stats.size : -1;
-}
-
 export class Inputs {
   readonly diagnostics: Diagnostic[] = [];
-  /** Paths whose contents mattered. */
-  private readonly versions = new Map<string, number>();
-  /** Paths of which only the presence mattered. */
-  private readonly identities = new Map<string, number>();
+  private readonly versions = new Map<string, number | null>();
+  private readonly identities = new Map<string, number | null>();
   /** See `listOnce`. The names are in lower case, for macOS. */
   private listing?: { directory: string; names: Set<string> };
   /** When the newest of the files last changed. */
@@ -50,12 +32,18 @@ export class Inputs {
     this.diagnostics.push({ level: "warning", file, message });
   }
 
-  isFresh(): boolean {
-    for (const [path, version] of this.versions) if (versionOf(statOf(path)) !== version) return false;
-    for (const [path, identity] of this.identities) {
-      if (!this.versions.has(path) && identityOf(statOf(path)) !== identity) return false;
-    }
-    return true;
+  /** `checked` are paths that the caller has found unchanged already. */
+  isFresh(checked?: Set<string>): boolean {
+    return stampsHold({ versions: this.versions, identities: this.identitiesBesides(checked) });
+  }
+
+  stamps(): Pick<Pass, "versions" | "identities"> {
+    return { versions: [...this.versions], identities: this.identitiesBesides() };
+  }
+
+  /** A path's version covers its identity too. */
+  private identitiesBesides(checked?: Set<string>): [string, number | null][] {
+    return [...this.identities].filter(([path]) => !this.versions.has(path) && !checked?.has(path));
   }
 
   /** The files and folders whose contents were read, or would have been. */
@@ -65,8 +53,14 @@ export class Inputs {
 
   /** Takes on what another reader looked at and found. */
   include(other: Inputs): void {
-    for (const [path, version] of other.versions) this.versions.set(path, version);
-    for (const [path, identity] of other.identities) this.identities.set(path, identity);
+    for (const kind of ["versions", "identities"] as const) {
+      // Two readers that saw different things cannot both be current.
+      for (const [path, stamp] of other[kind]) {
+        if (stamp === ABSENT && this.isKnownAbsent(path)) continue;
+        const own = this[kind].get(path);
+        this[kind].set(path, own === undefined || own === stamp ? stamp : null);
+      }
+    }
     this.diagnostics.push(...other.diagnostics);
     this.changedAt = Math.max(this.changedAt, other.changedAt);
   }
@@ -77,7 +71,7 @@ export class Inputs {
     const stats = statOf(path);
     this.changedAt = Math.max(this.changedAt, stats?.ctimeMs ?? 0);
     const isSettled = !stats || Math.abs(Date.now() - stats.ctimeMs) > CLOCK_TICK_MS;
-    this.versions.set(path, isSettled ? versionOf(stats) : Number.NaN);
+    this.versions.set(path, isSettled ? versionOf(stats) : null);
     return stats;
   }
 
@@ -94,7 +88,7 @@ export class Inputs {
       return this.kind(path) ? realpathSync.native(path) : undefined;
     } catch {
       // It was removed in between, so this result is stale already.
-      this.identities.set(path, Number.NaN);
+      this.identities.set(path, null);
       return undefined;
     }
   }

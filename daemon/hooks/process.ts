@@ -1,4 +1,5 @@
 // The one way that a plugin's program is run: in a process group of its own, with bounded time and output.
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Readable } from "node:stream";
 import type { Environment } from "../../protocol/paths.ts";
@@ -62,15 +63,28 @@ function drain(streams: Readable[]): Promise<void> {
   });
 }
 
+/** Not execa: that takes half as long again, and its timeout and output handling wait for a hook's children. */
+async function start(
+  file: string,
+  args: string[],
+  options: Pick<ProcessOptions, "cwd" | "env">,
+): Promise<ChildProcessWithoutNullStreams | string> {
+  try {
+    const child = spawn(file, args, { ...options, detached: true });
+    await once(child, "spawn");
+    return child;
+  } catch (error) {
+    return String((error as NodeJS.ErrnoException).code);
+  }
+}
+
 export async function runProcess(file: string, args: string[], options: ProcessOptions): Promise<ProcessResult> {
   const { cwd, env, input, timeoutMs, signal } = options;
-  // Loaded here, so that the daemon's start does not wait for it.
-  const { execa } = await import("execa");
   if (signal?.aborted) return { stdout: "", stderr: "", failure: "was aborted" };
-  const child = execa(file, args, { cwd, env, extendEnv: false, detached: true, buffer: false, reject: false });
-  const { pid } = child;
-  if (pid === undefined) return { stdout: "", stderr: "", failure: `could not start ${file} (${(await child).code})` };
+  const child = await start(file, args, { cwd, env });
+  if (typeof child === "string") return { stdout: "", stderr: "", failure: `could not start ${file} (${child})` };
 
+  const pid = child.pid as number;
   runningGroups.add(pid);
   let stopped: Pick<ProcessResult, "failure" | "isTimedOut"> | undefined;
   const stop = (why: NonNullable<typeof stopped>): void => {

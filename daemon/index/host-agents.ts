@@ -10,6 +10,7 @@ import { ensureDataDirectory, substitute, textVariables } from "../expansion/var
 import { agentDenials } from "../permissions/agent-tools.ts";
 import type { Named } from "./names.ts";
 import { agentDescription, type View } from "./view.ts";
+import { wireJson } from "./wire-json.ts";
 
 const CLAUDE_COLORS = new Map(
   Object.entries({
@@ -42,8 +43,9 @@ export function checkHostFields({ hostFields, file }: Agent): {
   const given = Object.entries({ ...hostFields, color }).filter(([, value]) => value !== undefined && value !== null);
   const isValid = ([key, value]: [string, unknown]): boolean =>
     hostAgent.shape[key as keyof HostAgent].safeParse(value).success;
+  const valid = given.filter(isValid);
   const diagnostics = given
-    .filter((field) => !isValid(field))
+    .filter((field) => !valid.includes(field))
     .map(
       ([key]): Diagnostic => ({
         level: "warning",
@@ -51,7 +53,7 @@ export function checkHostFields({ hostFields, file }: Agent): {
         message: `Its ${key} is ignored: OpenCode would refuse the value.`,
       }),
     );
-  return { fields: Object.fromEntries(given.filter(isValid)), diagnostics };
+  return { fields: Object.fromEntries(valid), diagnostics };
 }
 
 export function isMainAgent({ owner, component, qualified }: Named<Agent>): boolean {
@@ -78,7 +80,7 @@ export function encodePrompt(
   const hasVariables = /\$\{(CLAUDE_|PLUGIN_|user_config)/.test(agent.prompt);
   if (hasVariables && agent.prompt.includes("PLUGIN_DATA}")) ensureDataDirectory(owner);
   const filled = hasVariables ? substitute(agent.prompt, textVariables(owner, project, env)) : agent.prompt;
-  const json = Buffer.from(JSON.stringify(withToolNote(filled, host)));
+  const json = Buffer.from(wireJson(withToolNote(filled, host)));
   const prompt = { json, hash: digest(json) };
   if (!hasVariables) encoded.set(agent, { ...byHost, [String(host)]: prompt });
   return prompt;

@@ -1,8 +1,8 @@
 // Builds what a host is handed, and keeps it for as long as nothing that it was made from changes.
 import { dirname } from "node:path";
 import type { ClientContext } from "../../protocol/context.ts";
-import type { Notice } from "../../protocol/frames.ts";
 import type { HostIndex, HostSkill } from "../../protocol/host-index.ts";
+import type { Notice } from "../../protocol/notice.ts";
 import { digest, type Environment } from "../../protocol/paths.ts";
 import { messageOf } from "../errors.ts";
 import { Inputs } from "../files/inputs.ts";
@@ -12,11 +12,12 @@ import { readableRoots } from "../permissions/plugin-files.ts";
 import { encodePrompt, isMainAgent, toHostAgent } from "./host-agents.ts";
 import { prepareServer, resolveLanguageServers, resolveServers } from "./host-servers.ts";
 import type { NamedPrompt } from "./names.ts";
-import { openProjects } from "./open-projects.ts";
+import { lastProject, openProjects } from "./open-projects.ts";
 import { injected, type Project } from "./project.ts";
-import { pruneSkillCache, skillDirectoryFor1x, versionDirectory } from "./skill-cache.ts";
+import { pruneSkillCache, skillDirectoryFor1x } from "./skill-cache.ts";
 import { activeOutputStyle, instructionsOf } from "./system-text.ts";
-import type { View } from "./view.ts";
+import { lastView, type View } from "./view.ts";
+import { membersOf } from "./wire-json.ts";
 
 export interface EncodedIndex extends Pick<HostIndex, "revision"> {
   /** A `HostIndex` as JSON, in pieces, since the agents' prompts outlive it. */
@@ -86,11 +87,6 @@ function hostSkills(view: View, context: ClientContext, inputs: Inputs): { skill
   return { skills, lines };
 }
 
-/** An object's JSON without its braces. */
-function membersOf(value: object): string {
-  return JSON.stringify(value).slice(1, -1);
-}
-
 function buildIndex(view: View, context: ClientContext, inputs: Inputs): EncodedIndex {
   const { project, names } = view;
   const plugins = injected(project);
@@ -139,14 +135,24 @@ function buildIndex(view: View, context: ClientContext, inputs: Inputs): Encoded
 }
 
 function pruneCopies(env: Environment): void {
-  const inUse = openProjects().flatMap(({ project }) => project.active.map((owner) => versionDirectory(owner, env)));
-  attempt("prune the skill cache", () => pruneSkillCache(env, new Set(inUse)));
+  const inUse = openProjects().flatMap(({ project }) => project.active);
+  attempt("prune the skill cache", () => pruneSkillCache(env, inUse));
+}
+
+function builtFor(view: View, { env }: ClientContext): Built | undefined {
+  const known = built.get(view);
+  return known && [...known.variables].every(([name, value]) => env[name] === value) ? known : undefined;
+}
+
+/** What this client would have been handed before, with no look at the disk. */
+export function lastIndex(context: ClientContext): EncodedIndex | undefined {
+  const project = lastProject(context);
+  return project && builtFor(lastView(project, context), context)?.index;
 }
 
 export function hostIndexOf(view: View, context: ClientContext): EncodedIndex {
-  const known = built.get(view);
-  const isSameEnvironment = known && [...known.variables].every(([name, value]) => context.env[name] === value);
-  if (isSameEnvironment && known.inputs.isFresh()) return known.index;
+  const known = builtFor(view, context);
+  if (known?.inputs.isFresh()) return known.index;
 
   const variables: Built["variables"] = new Map();
   const env = new Proxy(context.env, { get: (all, name: string) => variables.set(name, all[name]).get(name) });

@@ -1,17 +1,15 @@
 // The projects that clients have asked about. Each answer is checked against the disk first.
 import type { ClientContext } from "../../protocol/context.ts";
 import type { Plugin } from "../components/model.ts";
-import type { Inputs } from "../files/inputs.ts";
 import { log } from "../log.ts";
 import { type Project, resolveProject } from "./project.ts";
+import { inSlices } from "./slices.ts";
 
 export interface OpenProject {
   project: Project;
   /** The last client's. */
   context: ClientContext;
   usedAt: number;
-  /** Settings, registries, and the hook files of the plugins that have hooks. */
-  hookInputs: Inputs[];
 }
 
 /** The variables that discovery reads. Clients that agree on them share a project. */
@@ -36,10 +34,13 @@ function keyOf({ directory, env, options }: ClientContext): string {
 }
 
 /** Adds the plugins that are unchanged to `checked`, so that loading the project again need not look twice. */
-function isWhollyFresh({ project }: OpenProject, checked: Set<Plugin>): boolean {
-  const { inputs, rootInputs, members } = project;
-  const isFresh = (plugin?: Plugin): boolean => !plugin || (plugin.inputs.isFresh() && Boolean(checked.add(plugin)));
-  return inputs.isFresh() && rootInputs.isFresh() && members.every(({ plugin }) => isFresh(plugin));
+async function isWhollyFresh({ inputs, rootInputs, members }: Project, checked: Set<Plugin>): Promise<boolean> {
+  if (!inputs.isFresh()) return false;
+  for await (const { plugin } of inSlices(members)) {
+    if (plugin && !plugin.inputs.isFresh()) return false;
+    if (plugin) checked.add(plugin);
+  }
+  return rootInputs.isFresh(new Set([...checked].map(({ root }) => root)));
 }
 
 /** Once for each load of a plugin, however many projects use it. */
@@ -56,10 +57,10 @@ function logDiagnostics(project: Project, previous: Project | undefined): void {
 }
 
 async function resolveAgain(key: string, context: ClientContext, checked: Set<Plugin>): Promise<Project> {
-  const project = await resolveProject(context, checked);
-  logDiagnostics(project, open.get(key)?.project);
-  const withHooks = project.members.flatMap(({ plugin }) => (plugin?.hooks.length ? plugin.hookInputs : []));
-  const resolved = { project, context, usedAt: Date.now(), hookInputs: [project.inputs, ...withHooks] };
+  const previous = open.get(key)?.project;
+  const project = await resolveProject(context, { project: previous, checked });
+  logDiagnostics(project, previous);
+  const resolved = { project, context, usedAt: Date.now() };
   const isFirst = !open.has(key);
   open.set(key, resolved);
   onResolved(resolved, isFirst);
@@ -68,14 +69,18 @@ async function resolveAgain(key: string, context: ClientContext, checked: Set<Pl
 
 async function projectIf(
   context: ClientContext,
-  isFresh: (known: OpenProject, checked: Set<Plugin>) => boolean,
+  isFresh: (known: Project, checked: Set<Plugin>) => boolean | Promise<boolean>,
 ): Promise<Project> {
   const key = keyOf(context);
   // A load that is under way may have read a file before this request's change to it.
   if (resolving.has(key)) await resolving.get(key);
   const known = open.get(key);
   const checked = new Set<Plugin>();
-  if (known && isFresh(known, checked)) return Object.assign(known, { context, usedAt: Date.now() }).project;
+  const isKnownFresh = known && (await isFresh(known.project, checked));
+  // Another request may have loaded it again meanwhile, which is fresh enough for this one.
+  const latest = open.get(key);
+  if (latest && (isKnownFresh || latest !== known))
+    return Object.assign(latest, { context, usedAt: Date.now() }).project;
   const pending = resolving.get(key) ?? resolveAgain(key, context, checked).finally(() => resolving.delete(key));
   resolving.set(key, pending);
   return pending;
@@ -86,9 +91,14 @@ export function currentProject(context: ClientContext): Promise<Project> {
   return projectIf(context, isWhollyFresh);
 }
 
+/** Unchecked. */
+export function lastProject(context: ClientContext): Project | undefined {
+  return open.get(keyOf(context))?.project;
+}
+
 /** For tool calls. A plugin that gains its very first hook is noticed by the watcher, or by the next prompt. */
 export function projectForHooks(context: ClientContext): Promise<Project> {
-  return projectIf(context, ({ hookInputs }) => hookInputs.every((inputs) => inputs.isFresh()));
+  return projectIf(context, ({ hookInputs }) => hookInputs.isFresh());
 }
 
 export function openProjects(): OpenProject[] {

@@ -1,6 +1,5 @@
 // Everything that holds for one directory: read at the edge, then resolved.
 import { join } from "node:path";
-import { setImmediate as nextTurn } from "node:timers/promises";
 import type { ClientContext } from "../../protocol/context.ts";
 import { digest } from "../../protocol/paths.ts";
 import type { Diagnostic, TrustStatus } from "../../protocol/status.ts";
@@ -14,6 +13,7 @@ import { agentsPluginsDirectory, readSources } from "../discovery/sources.ts";
 import { Inputs } from "../files/inputs.ts";
 import { findRepository } from "../files/repository.ts";
 import { type Member, resolveMembers } from "./members.ts";
+import { inSlices } from "./slices.ts";
 import { assessTrust, pluginClaims, settingsClaims } from "./trust.ts";
 
 export interface ActivePlugin extends Member {
@@ -23,17 +23,17 @@ export interface ActivePlugin extends Member {
 
 export interface Project extends Survey {
   sources: Source[];
+  candidates: Candidate[];
   members: Member[];
   /** The plugins that are on, in the order in which they claim names and their hooks merge. */
   active: ActivePlugin[];
   diagnostics: Diagnostic[];
   trust: TrustStatus;
+  /** Settings, registries, and the hook files of the plugins that have hooks. */
+  hookInputs: Inputs;
   /** Set when `strict` keeps everything but guards out. */
   strictError?: string;
 }
-
-/** Loading pauses this often, so that other projects' hooks and heartbeats get through. */
-const SLICE_MS = 20;
 
 /** Reads settings alone, the repository's included. */
 function surveyDirectory(context: ClientContext): Survey {
@@ -57,13 +57,9 @@ async function load(
   checked?: Set<Plugin>,
 ): Promise<Member[]> {
   const members: Member[] = [];
-  let pauseAt = performance.now() + SLICE_MS;
-  for (const candidate of candidates) {
+  for await (const candidate of inSlices(candidates)) {
     const { location } = candidate;
     members.push({ ...candidate, plugin: location && isWanted(candidate) ? loadPlugin(location, checked) : undefined });
-    if (performance.now() < pauseAt) continue;
-    await nextTurn();
-    pauseAt = performance.now() + SLICE_MS;
   }
   return members;
 }
@@ -126,9 +122,20 @@ export async function resolveSettings(context: ClientContext): Promise<Settings>
   return { survey, sources, trust, candidates: [...candidates, ...withheld] };
 }
 
-export async function resolveProject(context: ClientContext, checked?: Set<Plugin>): Promise<Project> {
-  const { survey, sources, trust, candidates } = await resolveSettings(context);
-  const found = await load(candidates, (one) => one.decision.enabled || one.isFromRepository, checked);
+/** Trust rests on what the repository's plugins hold, so with any of those the settings are always read again. */
+function settingsIfFresh(project: Project | undefined): Settings | undefined {
+  if (!project || project.candidates.some(({ isFromRepository }) => isFromRepository)) return undefined;
+  const { sources, trust, candidates, inputs, rootInputs } = project;
+  return inputs.isFresh() && rootInputs.isFresh() ? { survey: project, sources, trust, candidates } : undefined;
+}
+
+/** `last.checked` are plugins that the caller has found unchanged already. */
+export async function resolveProject(
+  context: ClientContext,
+  last: { project?: Project; checked?: Set<Plugin> } = {},
+): Promise<Project> {
+  const { survey, sources, trust, candidates } = settingsIfFresh(last.project) ?? (await resolveSettings(context));
+  const found = await load(candidates, (one) => one.decision.enabled || one.isFromRepository, last.checked);
   const { members, diagnostics: clashes } = resolveMembers(
     found,
     trust.state === "trusted" || trust.state === "nothing",
@@ -137,7 +144,22 @@ export async function resolveProject(context: ClientContext, checked?: Set<Plugi
   const unique = new Map([...survey.inputs.diagnostics, ...clashes].map((one) => [JSON.stringify(one), one]));
   const diagnostics = [...unique.values()];
   const strictError = survey.config.strict ? findStrictError(diagnostics, members) : undefined;
-  return { ...survey, sources, members, active: activate(survey, members), diagnostics, trust, strictError };
+  const active = activate(survey, members);
+  const hookInputs = new Inputs();
+  hookInputs.include(survey.inputs);
+  for (const { plugin } of members) if (plugin?.hooks.length) hookInputs.include(plugin.hookInputs);
+  return {
+    ...survey,
+    env: context.env,
+    sources,
+    candidates,
+    members,
+    active,
+    diagnostics,
+    trust,
+    hookInputs,
+    strictError,
+  };
 }
 
 /** The plugins whose components are handed to hosts. */

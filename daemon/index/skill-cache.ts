@@ -20,7 +20,7 @@ function cacheRoot(env: Environment): string {
   return env.OPENCODE_CLAUDE_BRIDGE_CACHE_ROOT || join(ocbDirectory(env, "CACHE"), "skills");
 }
 
-export function versionDirectory({ id, plugin }: ActivePlugin, env: Environment): string {
+function versionDirectory({ id, plugin }: ActivePlugin, env: Environment): string {
   const { name, marketplace } = splitId(id);
   return join(cacheRoot(env), ...[marketplace, name, plugin.version ?? "unknown"].map(segment));
 }
@@ -73,9 +73,12 @@ function childrenOf(directory: string): string[] {
 }
 
 /** Removes copies of versions that were replaced, and any that are long unused. Only folders with ocb's stamp go. */
-export function pruneSkillCache(env: Environment, versionsInUse: Set<string>): void {
+export function pruneSkillCache(env: Environment, inUse: ActivePlugin[]): void {
+  const versions = childrenOf(cacheRoot(env)).flatMap(childrenOf).flatMap(childrenOf);
+  if (versions.length === 0) return;
+  const versionsInUse = new Set(inUse.map((owner) => versionDirectory(owner, env)));
   const pluginsInUse = new Set([...versionsInUse].map(dirname));
-  for (const version of childrenOf(cacheRoot(env)).flatMap(childrenOf).flatMap(childrenOf)) {
+  for (const version of versions) {
     if (versionsInUse.has(version)) continue;
     const copies = childrenOf(version);
     const stale = copies.filter((copy) => {

@@ -85,7 +85,6 @@ export async function runDaemon({ startedBy, httpPort: wantedPort }: RunOptions)
   const httpPort = wantedPort === undefined ? undefined : await openPort(wantedPort, supervisor, startedBy);
   describeDaemon({ startedBy, httpPort });
   const app = createServer(supervisor);
-  supervisor.releases.push(() => app.server.closeIdleConnections());
   await app.ready();
   rmSync(socket, { force: true });
   // Fastify's own `listen` yields in between, and a request could then find the supervisor unready.

@@ -6,10 +6,17 @@ import { builtInTools, serverPrefixes } from "../hooks/tool-names.ts";
 import type { View } from "../index/view.ts";
 import { namesTool, parseRule } from "./claude-rules.ts";
 
+const verdicts = new WeakMap<Agent, Map<string, boolean>>();
+
 /** As in Claude Code, a specifier narrows nothing: `Bash(git *)` stands for all of Bash. */
-export function mayUse({ tools, disallowedTools }: Agent, toolName: string): boolean {
+export function mayUse(agent: Agent, toolName: string): boolean {
+  // Each new index asks about every tool for every agent.
+  const known = verdicts.get(agent) ?? new Map<string, boolean>();
+  verdicts.set(agent, known);
   const isNamed = (rule: string): boolean => namesTool(rule, toolName);
-  return !disallowedTools.some(isNamed) && (tools?.some(isNamed) ?? true);
+  const verdict = known.get(toolName) ?? (!agent.disallowedTools.some(isNamed) && (agent.tools?.some(isNamed) ?? true));
+  known.set(toolName, verdict);
+  return verdict;
 }
 
 export function agentDenials(
@@ -19,8 +26,9 @@ export function agentDenials(
 ): Pick<HostAgent, "deniedPermissions" | "deniedTools"> {
   if (!agent.tools && agent.disallowedTools.length === 0) return { deniedPermissions: [], deniedTools: [] };
   const servers = serverPrefixes(view.names);
+  const named = agent.tools?.map((rule) => parseRule(rule).tool) ?? [];
   const isServerUsable = ({ claude }: { claude: string }): boolean =>
-    mayUse(agent, `${claude}*`) || Boolean(agent.tools?.some((rule) => parseRule(rule).tool.startsWith(claude)));
+    mayUse(agent, `${claude}*`) || named.some((tool) => tool.startsWith(claude));
   const tools = [
     ...builtInTools(host).map(({ id, names, permission }) => ({
       id,

@@ -1,5 +1,5 @@
 // A plugin's own files can be read without a prompt. Changing them still asks, like any path outside the project.
-import type { PermissionRule } from "../../protocol/context.ts";
+import type { ClientContext, PermissionRule } from "../../protocol/context.ts";
 import { READABLE_ROOT_PERMISSION } from "../../protocol/host-names.ts";
 import type { Environment } from "../../protocol/paths.ts";
 import { Inputs } from "../files/inputs.ts";
@@ -13,6 +13,8 @@ import { parseScript } from "./shell.ts";
 /** 1.x copies every rule into every agent, so the list must stay short. Requests for the rest are answered at once. */
 const MAX_READABLE_ROOTS = 16;
 
+const READING_TOOLS = ["Read", "Glob", "Grep"];
+const CHANGING_TOOLS = ["Write", "Edit"];
 /** The shell commands whose paths 1.x checks against `external_directory`, without those that only read. */
 const CHANGING_PROGRAMS = ["rm", "cp", "mv", "mkdir", "touch", "chmod", "chown"];
 
@@ -25,7 +27,7 @@ export function isPluginFile(project: Project, path: string): boolean {
 
 export function readsPluginFile(project: Project, { name, input }: ClaudeCall, env: Environment): boolean {
   const path = input.file_path ?? input.path;
-  if (!["Read", "Glob", "Grep"].includes(name) || typeof path !== "string") return false;
+  if (!READING_TOOLS.includes(name) || typeof path !== "string") return false;
   // A hook's long output, which the model is sent to read.
   return isPluginFile(project, path) || (isInside(privateRoot(env), path) && /\/output-[\w-]+\.txt$/.test(path));
 }
@@ -43,7 +45,7 @@ export function readableRoots(project: Project): string[] {
 
 /** The plugin root that the call would change, if any. */
 function changedRoot(project: Project, { name, input, cwd }: ClaudeCall): string | undefined {
-  const path = name === "Write" || name === "Edit" ? String(input.file_path) : undefined;
+  const path = CHANGING_TOOLS.includes(name) ? String(input.file_path) : undefined;
   const command = name === "Bash" ? String(input.command) : "";
   if (!path && !CHANGING_PROGRAMS.some((program) => command.includes(program))) return undefined;
   const roots = project.active.map(({ plugin }) => plugin.root);
@@ -69,4 +71,21 @@ export async function askBeforeChange(
   const theirs = rules.filter((rule) => !isOurs(rule));
   const wouldAsk = theirs.length < rules.length && ruleOnOutsidePath(theirs, `${root}/file`, project) !== "allow";
   return wouldAsk ? `This changes a plugin's files in ${root}, outside the project.` : undefined;
+}
+
+/**
+ * Patterns for a tool's fields, by Claude's names. An input that fits them all is of no concern to `readsPluginFile`
+ * or `askBeforeChange`. Undefined when no pattern can tell.
+ */
+export function inputsClearOfPlugins(
+  { directory, active }: Project,
+  tool: string,
+  { env, host }: ClientContext,
+): Record<string, string> | undefined {
+  if (tool === "Bash" && host === "v1") return { command: `^(?!.*(${CHANGING_PROGRAMS.join("|")}))` };
+  if (![...READING_TOOLS, ...CHANGING_TOOLS].includes(tool)) return {};
+  const folders = [privateRoot(env), ...active.map(({ plugin }) => plugin.root)];
+  if (folders.some((folder) => isInside(folder, directory) || isInside(directory, folder))) return undefined;
+  const inProject = `^(?!.*\\.\\.)($|[^/~]|${directory.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")}(/|$))`;
+  return { file_path: inProject, path: inProject };
 }

@@ -11,16 +11,28 @@ export interface Exchange {
   readonly signal: AbortSignal;
   /** Tells the client that the request may have effects from here on, so that it is never sent again. */
   commit(): void;
-  push(push: Push): void;
+  push(push: Push | Encoded): void;
   /** Resolves to null when the client cannot answer, hangs up or takes longer than the deadline. */
   ask<Asked extends Question>(question: Asked, deadlineMs?: number): Promise<AnswerTo<Asked["type"]> | null>;
   /** Keeps the stream open for pushes after the reply, until the promise settles. */
   hold(until: Promise<unknown>): void;
 }
 
-/** A reply that is JSON already. */
+/** A large value that is JSON already, with the text around it. */
 export class Encoded {
-  constructor(readonly pieces: Buffer[]) {}
+  constructor(
+    private readonly opening: string,
+    private readonly pieces: Buffer[],
+    private readonly closing: string,
+  ) {}
+
+  lineAs(frame: "reply" | "push"): Buffer {
+    return Buffer.concat([
+      Buffer.from(`{"${frame}":${this.opening}`),
+      ...this.pieces,
+      Buffer.from(`${this.closing}}\n`),
+    ]);
+  }
 }
 
 export type Handler<Route extends RouteName> = (
@@ -63,8 +75,8 @@ export class StreamExchange implements Exchange {
     if (!this.response.headersSent) this.response.flushHeaders();
   }
 
-  push(push: Push): void {
-    this.write(lineOf({ push }));
+  push(push: Push | Encoded): void {
+    this.write(push instanceof Encoded ? push.lineAs("push") : lineOf({ push }));
   }
 
   ask<Asked extends Question>(question: Asked, deadlineMs?: number): Promise<AnswerTo<Asked["type"]> | null> {
@@ -93,10 +105,7 @@ export class StreamExchange implements Exchange {
   /** Sends the last frame that the client waits for, and resolves once nothing holds the stream. */
   async finish(frame: { reply: object } | { error: string }): Promise<void> {
     clearInterval(this.heartbeat);
-    const line =
-      "reply" in frame && frame.reply instanceof Encoded
-        ? Buffer.concat([Buffer.from('{"reply":'), ...frame.reply.pieces, Buffer.from("}\n")])
-        : lineOf(frame);
+    const line = "reply" in frame && frame.reply instanceof Encoded ? frame.reply.lineAs("reply") : lineOf(frame);
     if (this.held.length === 0) return void this.response.end(line);
     this.write(line);
     while (this.held.length > 0) await Promise.allSettled(this.held.splice(0));

@@ -5,8 +5,8 @@ import { readUserConfig } from "../config/user-config.ts";
 import { UserError } from "../errors.ts";
 import { editJson } from "../files/edit-json.ts";
 import { saveGuards } from "../hooks/guards.ts";
-import { hostIndexOf, noticesOf } from "../index/host-index.ts";
-import { currentProject, whenResolved } from "../index/open-projects.ts";
+import { hostIndexOf, lastIndex, noticesOf } from "../index/host-index.ts";
+import { currentProject, projectForHooks, whenResolved } from "../index/open-projects.ts";
 import { grantTrust, revokeTrust } from "../index/trust.ts";
 import { currentView } from "../index/view.ts";
 import { announceChange, scheduleWatching } from "../index/watching.ts";
@@ -23,15 +23,20 @@ export function followProjects(): void {
   });
 }
 
-export const serveIndex: Handler<"index"> = async ({ context }) => {
+export const serveIndex: Handler<"index"> = async ({ context, revision }, exchange) => {
+  // The client parses the draft while the disk is checked here, and each takes about as long as the other.
+  const draft = revision ? undefined : lastIndex(context);
+  if (draft) exchange.push(new Encoded('{"type":"draft","index":', draft.json, "}"));
   const project = await currentProject(context);
   saveGuards(project, context);
-  return new Encoded(hostIndexOf(currentView(project, context), context).json);
+  const index = hostIndexOf(currentView(project, context), context);
+  return index.revision === (draft?.revision ?? revision) ? {} : new Encoded('{"index":', index.json, "}");
 };
 
 export const serveWatch: Handler<"watch"> = async ({ context, role }, exchange) => {
   exchange.hold(addWatcher({ role, context, exchange }).then(scheduleWatching));
-  const project = await currentProject(context);
+  // A shim has just had its index checked.
+  const project = await (role === "shim" ? projectForHooks : currentProject)(context);
   scheduleWatching();
   for (const notice of role === "tui" ? noticesOf(project) : []) exchange.push({ type: "notice", ...notice });
   return {};

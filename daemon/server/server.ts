@@ -34,10 +34,6 @@ async function serveRoute(name: RouteName, body: unknown, reply: FastifyReply): 
 
 export function createServer(supervisor: Supervisor): FastifyInstance {
   const app = createApp();
-  // A client that kept its connection would never reach the successor.
-  app.server.on("request", (_request, response) => {
-    response.on("close", () => supervisor.isSteppingDown() && app.server.closeIdleConnections());
-  });
   followProjects();
   addStatusRoutes(app, anyProject);
   app.post("/rpc/:name", (request: FastifyRequest<{ Params: { name: string } }>, reply) => {

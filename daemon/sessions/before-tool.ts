@@ -14,6 +14,7 @@ import { rememberOriginals } from "./after-tool.ts";
 import { approve, approveBlanketAsk, ruleOnTargets, runPermissionHooks } from "./approval.ts";
 import { type Delegation, resolveDelegation } from "./delegation.ts";
 import type { Occasion } from "./occasion.ts";
+import { passFor } from "./pass.ts";
 import { isPatch, matchTargets, targetsOf } from "./tool-hooks.ts";
 
 /** The hosts' own plumbing, which no tool list names. What `execute` calls is checked one by one. */
@@ -121,6 +122,7 @@ async function decide({ call: given, isUnattended }: EventOf<"beforeTool">, occa
 export async function onBeforeTool(event: EventOf<"beforeTool">, occasion: Occasion): Promise<void> {
   try {
     await decide(event, occasion);
+    occasion.outcome.pass = passFor(event.call, occasion);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     occasion.outcome.block = error.message;

@@ -1,6 +1,6 @@
 // One event of one session, while the daemon works out what the host must do about it.
 import type { ClientContext, PermissionRule } from "../../protocol/context.ts";
-import type { Notice } from "../../protocol/frames.ts";
+import type { Notice } from "../../protocol/notice.ts";
 import { homeDirectory } from "../../protocol/paths.ts";
 import type { Outcome, SessionState } from "../../protocol/session.ts";
 import type { Agent } from "../components/model.ts";

@@ -1,13 +1,16 @@
 // One project's connection to the daemon: the index, session events, and what the daemon says unasked.
 import { type Client, createClient, DaemonError } from "../../protocol/client.ts";
 import type { ClientContext } from "../../protocol/context.ts";
-import type { Notice, Push, Question } from "../../protocol/frames.ts";
+import { fetchIndex } from "../../protocol/fetch-index.ts";
+import type { Push, Question } from "../../protocol/frames.ts";
 import { HIDDEN_SESSION_PREFIX } from "../../protocol/hidden-session.ts";
 import type { HostIndex } from "../../protocol/host-index.ts";
 import { hostVersionProblem } from "../../protocol/host-names.ts";
+import type { Notice } from "../../protocol/notice.ts";
 import { resolutionLog } from "../../protocol/resolution-log.ts";
-import type { Outcome, SessionEvent } from "../../protocol/session.ts";
+import type { EventOf, Outcome, SessionEvent } from "../../protocol/session.ts";
 import { subscribe } from "../../protocol/subscribe.ts";
+import { Passes } from "./passes.ts";
 import { type HostPort, messageOf } from "./port.ts";
 import { addState, type Session, sessionOf, sessions, stateOf } from "./session.ts";
 
@@ -23,6 +26,7 @@ export class Bridge {
   cleared?: string;
   private readonly client: Client;
   private readonly closing = new AbortController();
+  private readonly passes = new Passes();
   private readonly said = new Set<string>();
   private refreshing: Promise<unknown> = Promise.resolve();
   private isWatching = false;
@@ -44,7 +48,7 @@ export class Bridge {
   /** Never throws: OpenCode starts with or without a daemon. */
   async load(): Promise<HostIndex | undefined> {
     try {
-      this.index = await this.client.call("index", { context: this.context }, { repeatable: true });
+      this.index = await fetchIndex(this.client, this.context, { held: this.index });
       if (this.context.env.OPENCODE_AGENT_PLUGIN_SUPPORT_DEBUG === "1") {
         const { plugins } = await this.client.call("plugins", { context: this.context });
         for (const line of resolutionLog(plugins)) console.error(line);
@@ -57,6 +61,7 @@ export class Bridge {
 
   /** Fetches the index again, and hands it to the host if it differs. */
   refresh(): Promise<unknown> {
+    this.passes.dropAll();
     this.refreshing = this.refreshing.then(async () => {
       const before = this.index?.revision;
       const index = await this.load();
@@ -76,6 +81,7 @@ export class Bridge {
       if (push.type === "cleared") this.cleared = push.session;
     };
     const onConnection = (isConnected: boolean): void => {
+      this.passes.dropAll();
       if (isConnected && hasMissedChanges) void this.refresh();
       hasMissedChanges = !isConnected;
     };
@@ -118,6 +124,7 @@ export class Bridge {
 
   /** Throws a DaemonError when there is no answer. */
   async send(session: Session, event: SessionEvent): Promise<Outcome> {
+    if (event.type === "prompt") this.passes.dropAll();
     const request = { context: this.context, session: stateOf(session), event };
     const outcome = await this.client.call("event", request, {
       signal: event.type === "end" ? undefined : session.turn.signal,
@@ -126,6 +133,15 @@ export class Bridge {
     });
     if (outcome.state) addState(session, outcome.state);
     session.halt ??= outcome.halt;
+    return outcome;
+  }
+
+  /** As `send`, unless the daemon has said already that there is nothing to decide. */
+  async sendCall(session: Session, event: EventOf<"beforeTool">): Promise<Outcome> {
+    if (this.passes.covers(session, event.call)) return { isFinal: true };
+    const keep = this.passes.keeperFor(session, event.call);
+    const outcome = await this.send(session, event);
+    keep(outcome.pass);
     return outcome;
   }
 

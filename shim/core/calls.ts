@@ -46,7 +46,7 @@ export async function openCall(
   }
   const asked = session.isHidden
     ? Promise.resolve({})
-    : bridge.send(session, { type: "beforeTool", call, isUnattended });
+    : bridge.sendCall(session, { type: "beforeTool", call, isUnattended });
   const outcome: OpenCall["outcome"] = await asked.catch((error) => {
     const plugin = guardOf(bridge, session, call.tool);
     bridge.reportOutage(error);

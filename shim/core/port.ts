@@ -1,7 +1,7 @@
 // What the host-neutral core needs from a host. Each adapter provides it.
 import type { Host, PermissionRule } from "../../protocol/context.ts";
-import type { Notice } from "../../protocol/frames.ts";
 import type { HostIndex } from "../../protocol/host-index.ts";
+import type { Notice } from "../../protocol/notice.ts";
 import type { TranscriptMessage } from "../../protocol/session.ts";
 import type { Session } from "./session.ts";
 

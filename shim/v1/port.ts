@@ -1,8 +1,8 @@
 // What the core needs, done with 1.x's API.
 import type { PermissionRule } from "../../protocol/context.ts";
-import type { Notice } from "../../protocol/frames.ts";
 import type { HostIndex } from "../../protocol/host-index.ts";
 import { RELOAD_COMMAND } from "../../protocol/host-names.ts";
+import type { Notice } from "../../protocol/notice.ts";
 import type { TranscriptMessage } from "../../protocol/session.ts";
 import { type ChildRequest, type HostPort, messagesFrom, splitModel, withoutControls } from "../core/port.ts";
 import { type Session, sessions } from "../core/session.ts";

@@ -1,17 +1,20 @@
 // What is measured on the daemon's socket and on the commands, with no host.
+
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { fetchIndex } from "../../protocol/fetch-index.ts";
 import type { Question } from "../../protocol/frames.ts";
 import type { SessionEvent } from "../../protocol/session.ts";
 import { markdown, type Sandbox } from "../harness/index.ts";
 import { type Recorder, timed } from "./figures.ts";
 
 const REPEATS = 15;
-/** Long enough for V8 to give back what loading took. */
-const IDLE_MS = 20_000;
+/** V8 gives back what loading took in a few steps, 8 s apart. */
+const SETTLE_MS = 35_000;
+const IDLE_MS = 10_000;
 const SESSION_MESSAGES = 5000;
 
 /** Sends events as a shim would, for a session of this many messages. */
@@ -61,13 +64,13 @@ export async function measureDaemon(sandbox: Sandbox, record: Recorder) {
   await sandbox.daemon(["stop"]);
   const client = sandbox.client();
   const context = { ...sandbox.context(), host: "v1" as const };
-  await client.call("index", { context });
+  let held = await fetchIndex(client, context);
   const watching = new AbortController();
   await client.call("watch", { context, role: "shim" }, { signal: watching.signal });
   const { pid, socket } = await client.call("health", {});
-  await sleep(IDLE_MS / 2);
+  await sleep(SETTLE_MS);
   const before = usage(pid);
-  await sleep(IDLE_MS / 2);
+  await sleep(IDLE_MS);
   record("Idle daemon, MB", usage(pid).megabytes);
   record("Idle daemon, CPU ms in 10 s", usage(pid).cpuMs - before.cpuMs);
   watching.abort();
@@ -82,8 +85,8 @@ export async function measureDaemon(sandbox: Sandbox, record: Recorder) {
     sandbox.write({
       [join(sandbox.root, "probe/commands/edited.md")]: markdown({ description: `Edit ${round}` }, "Text"),
     });
-    const { commands } = await client.call("index", { context });
-    if (!commands.some(({ description }) => description.startsWith(`Edit ${round} `)))
+    held = await fetchIndex(client, context, { held });
+    if (!held.commands.some(({ description }) => description.startsWith(`Edit ${round} `)))
       throw new Error("The index is stale.");
   });
   const url = `http://localhost/plugins?directory=${sandbox.project}`;

@@ -1,6 +1,7 @@
 // One round of one contender in a real host.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import {
   createHost,
   type OpenCodeKind,
@@ -11,13 +12,16 @@ import {
 } from "../harness/index.ts";
 import { median, type Recorder, timed } from "./figures.ts";
 
+/** A daemon that has just started collects its garbage within this time. */
+const DAEMON_REST_MS = 2000;
+
 export interface Contender {
   name: string;
   kind: OpenCodeKind;
   /** The plugin's module. Absent for a host alone. */
   entry?: string;
-  /** The daemon is stopped first, and only the start is measured. */
-  isCold?: boolean;
+  /** With a stopped one only the start is measured. A running one is that round's, with its config. */
+  daemon?: "stopped" | "running";
 }
 
 export function prepareStopwatch(sandbox: Sandbox) {
@@ -29,7 +33,7 @@ export function prepareStopwatch(sandbox: Sandbox) {
 }
 
 export async function runRound(
-  { name, kind, entry, isCold }: Contender,
+  { name, kind, entry, daemon }: Contender,
   sandbox: Sandbox,
   model: ScriptedModel,
   record: Recorder,
@@ -43,8 +47,10 @@ export async function runRound(
       .map((line) => JSON.parse(line))
       .flatMap(([label, ms]) => (label === what ? [ms as number] : []));
   sandbox.write({ [log]: "" });
-  sandbox.configureOpenCode(model.url, { plugin: entry ? [[join(sandbox.root, "stopwatch"), { entry, log }]] : [] });
-  if (isCold) await sandbox.daemon(["stop"]);
+  const plugin = entry ? [[join(sandbox.root, "stopwatch"), { entry, log }]] : [];
+  if (daemon === "running") await sleep(DAEMON_REST_MS);
+  else sandbox.configureOpenCode(model.url, { plugin });
+  if (daemon === "stopped") await sandbox.daemon(["stop"]);
   const host = await createHost(kind, sandbox, model).start();
   const label = `${kind === "v1" ? "1.x" : "2.x"} ${name}`;
   try {
@@ -58,7 +64,7 @@ export async function runRound(
         `Start: import, init and config, ms: ${label}`,
         times("start").reduce((sum, ms) => sum + ms),
       );
-    if (isCold) return;
+    if (daemon === "stopped") return;
     record(`First command list, ms: ${label}`, firstList);
 
     const turn = await host.send("go");

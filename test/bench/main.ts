@@ -47,11 +47,12 @@ async function addProbe(sandbox: Sandbox, isReal: boolean) {
 async function measureHosts(sandbox: Sandbox, column: string) {
   const contenders: Contender[] = [
     { name: "alone", kind: "v1" },
-    { name: "ocb, no daemon running", kind: "v1", entry: shim, isCold: true },
-    { name: "ocb", kind: "v1", entry: shim },
     { name: "omo", kind: "v1", entry: await installOmo() },
+    { name: "ocb, no daemon running", kind: "v1", entry: shim, daemon: "stopped" },
+    { name: "ocb", kind: "v1", entry: shim, daemon: "running" },
     { name: "alone", kind: "v2" },
-    { name: "ocb", kind: "v2", entry: shim },
+    { name: "ocb, no daemon running", kind: "v2", entry: shim, daemon: "stopped" },
+    { name: "ocb", kind: "v2", entry: shim, daemon: "running" },
   ];
   const model = await ScriptedModel.start();
   prepareStopwatch(sandbox);

@@ -1,9 +1,11 @@
 // Mixed requests against one daemon while its plugins change. Fails unless memory and descriptors stay flat and no
 // process is left behind. Linux only: node scripts/run-ts.mjs test/bench/soak.ts [REQUESTS]
+
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { fetchIndex } from "../../protocol/fetch-index.ts";
 import { socketPath } from "../../protocol/paths.ts";
 import {
   addPlugins,
@@ -65,7 +67,7 @@ async function request(number: number) {
   if (slot < 65) return send({ type: "afterTool", call: read, result: { text: "x".repeat(4000), isError: false } });
   if (slot < 70) return assert.match((await send(shellCall(`echo ${number}`))).block ?? "", /NO/);
   if (slot < 75) return send({ type: "prompt", text: `Prompt ${number}` });
-  if (slot < 85) return assert.ok((await client.call("index", { context }, options)).commands.length > 0);
+  if (slot < 85) return assert.ok((await fetchIndex(client, context, options)).commands.length > 0);
   if (slot < 87) return client.call("plugins", { context }, options);
   if (slot < 93) return client.call("automation", { context, session }, options);
   if (slot < 96) return rawRequest({ socketPath: socketPath(sandbox.env), path: slot < 95 ? "/health" : "/missing" });

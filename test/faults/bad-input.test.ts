@@ -1,4 +1,5 @@
 // One daemon with a small heap meets all of it, and must be the same daemon at the end.
+
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, symlinkSync, truncateSync } from "node:fs";
 import { connect } from "node:net";
@@ -6,6 +7,7 @@ import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import * as limits from "../../daemon/limits.ts";
+import { fetchIndex } from "../../protocol/fetch-index.ts";
 import { socketPath } from "../../protocol/paths.ts";
 import { type Files, PACKAGE_ROOT, Sandbox } from "../harness/index.ts";
 import {
@@ -55,7 +57,7 @@ describe("in a plugin", QUICKLY, () => {
       return path;
     });
     const request = { context: hostContext(sandbox) };
-    const index = await sandbox.client().call("index", request, { neverStart: true });
+    const index = await fetchIndex(sandbox.client(), request.context, { neverStart: true });
     expect(index.skills.map((one) => one.name)).toContain("good");
     const { plugins } = await sandbox.client().call("plugins", request, { neverStart: true });
     const { diagnostics, components } = plugins.find(({ id }) => id === `${name}@test`)!;

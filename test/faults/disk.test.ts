@@ -1,8 +1,10 @@
 // What the machine can run out of. Each case takes it from one daemon alone, in namespaces of that daemon's own.
+
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { createClient } from "../../protocol/client.ts";
+import { fetchIndex } from "../../protocol/fetch-index.ts";
 import { guardsPath, socketPath } from "../../protocol/paths.ts";
 import { isRunning, type Sandbox, until } from "../harness/index.ts";
 import { guardedSandbox } from "./guarded-sandbox.ts";
@@ -49,7 +51,7 @@ inNamespace("on a full disk the daemon starts and guards, refuses to lose a draf
   const client = createClient({ ...sandbox.env, OCB_SOCKET: inside("run/s"), OCB_NODE: "/none" });
   const expectWorking = async () => {
     expect((await askAbout(sandbox, "forbidden", withTranscript, client)).block).toContain("GUARD-SAYS-NO");
-    const index = await client.call("index", { context: hostContext(sandbox) });
+    const index = await fetchIndex(client, hostContext(sandbox));
     expect(index.commands.map(({ name }) => name)).toContain("guard:greet");
   };
   await expectWorking();
@@ -78,7 +80,7 @@ inNamespace("with a read-only cache, guards run, long output arrives, and a skil
   await startAfter(sandbox, 'mount -t tmpfs -o ro none "$HOME/.cache"');
   const { block } = await askAbout(sandbox, "forbidden", withTranscript);
   expect(block).toMatch(/GUARD-SAYS-NO.*LONG-REASON.*\[The rest is cut.\]/s);
-  const index = await sandbox.client().call("index", { context: hostContext(sandbox) });
+  const index = await fetchIndex(sandbox.client(), hostContext(sandbox));
   expect(index.catalogue).toContain("The skill tool also loads lint");
   expect(logOf(sandbox)).toContain("Could not copy a skill.");
 });
@@ -94,7 +96,7 @@ inNamespace("with no inotify watches left, changes still count and a lost socket
     "plugins/guard/commands/added.md": "Added",
   });
   expect((await askAbout(sandbox, "ls", { neverStart: true })).block).toContain("NEW-GUARD");
-  const { commands } = await sandbox.client().call("index", { context }, { neverStart: true });
+  const { commands } = await fetchIndex(sandbox.client(), context, { neverStart: true });
   expect(commands.map(({ name }) => name)).toContain("guard:added");
   rmSync(socketPath(sandbox.env));
   await until(() => !isRunning(pid));
@@ -111,7 +113,7 @@ test("a plugin that keeps vanishing while it is read fails no request", async ()
   onTestFinished(() => void mover.kill());
   await until(() => sandbox.exists("plugins/away"));
   for (let round = 0; round < 100; round++) {
-    const { commands } = await client.call("index", { context });
+    const { commands } = await fetchIndex(client, context);
     expect(commands.map(({ name }) => name)).toContain("guard:greet");
   }
   expect(logOf(sandbox).match(/"level":50.*/g)).toBeNull();
@@ -124,7 +126,7 @@ describe("damage", () => {
     const guards = guardsPath(sandbox.env, sandbox.project);
     const cache = join(sandbox.home, ".cache/ocb");
     const expectRebuilt = async () => {
-      const { skills } = await sandbox.client().call("index", { context: hostContext(sandbox) });
+      const { skills } = await fetchIndex(sandbox.client(), hostContext(sandbox));
       expect(sandbox.read(join(skills[0]!.directory, "SKILL.md"))).toContain("About lint");
       expect(JSON.parse(sandbox.read(guards)).plugins).toMatchObject([{ plugin: "guard@test" }]);
       expect((await askAbout(sandbox, "forbidden", withTranscript)).block).toContain("GUARD-SAYS-NO");

@@ -1,7 +1,9 @@
 // Nothing crosses between clients, and nothing private is kept where it need not be.
+
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { fetchIndex } from "../../protocol/fetch-index.ts";
 import { socketPath } from "../../protocol/paths.ts";
 import { createHost, OPENCODE_HOSTS, ScriptedModel } from "../harness/index.ts";
 import { bash } from "../parity/hook-rig.ts";
@@ -71,7 +73,7 @@ test("20 projects at once each get their own plugins, directory and environment"
   await Promise.all(
     clients.map(async ({ name, context }) => {
       const { directory, env } = context;
-      const index = await client.call("index", { context });
+      const index = await fetchIndex(client, context);
       expect(index.commands.map((command) => command.name).sort()).toEqual(["go", `${name}:go`]);
       expect(index.servers).toMatchObject([{ environment: { WHO: env.WHO } }]);
       const { block } = await sendEvent(client, context, shellCall("true"), {}, env.WHO);
@@ -119,7 +121,7 @@ test("no secret reaches the log, a cache or a status reply", async () => {
   await startDaemon(sandbox, { flags: ["--http-port", "0"] });
 
   const [client, context] = [sandbox.client(), hostContext(sandbox)];
-  expect(JSON.stringify(await client.call("index", { context }))).toContain("SECRET-env");
+  expect(JSON.stringify(await fetchIndex(client, context))).toContain("SECRET-env");
   const messages = [{ id: "m", role: "user", parts: [{ type: "text", text: "SECRET-prompt" }] }];
   const options = { onQuestion: async ({ type }: { type: string }) => (type === "transcript" ? messages : []) };
   const call = { id: "c", tool: "bash", input: { command: "echo SECRET-input" } };

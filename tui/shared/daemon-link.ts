@@ -3,7 +3,8 @@ import { createEffect, createMemo, createSignal, on, onCleanup, untrack } from "
 import { type CallOptions, createClient } from "../../protocol/client.ts";
 import type { ClientContext } from "../../protocol/context.ts";
 import type { FeatureSettings } from "../../protocol/features.ts";
-import type { Notice, Push, Question } from "../../protocol/frames.ts";
+import type { Push, Question } from "../../protocol/frames.ts";
+import type { Notice } from "../../protocol/notice.ts";
 import type { ReplyOf, RequestOf, RouteName } from "../../protocol/routes.ts";
 import { subscribe } from "../../protocol/subscribe.ts";
 import type { Host } from "../host/host.ts";
