@@ -34,16 +34,23 @@ export class Inputs {
 
   /** `checked` are paths that the caller has found unchanged already. */
   isFresh(checked?: Set<string>): boolean {
-    return stampsHold({ versions: this.versions, identities: this.identitiesBesides(checked) });
+    const { versions, identities } = this;
+    return stampsHold({
+      versions,
+      identities: checked ? [...identities].filter(([path]) => !checked.has(path)) : identities,
+    });
   }
 
   stamps(): Pick<Pass, "versions" | "identities"> {
-    return { versions: [...this.versions], identities: this.identitiesBesides() };
+    return { versions: [...this.versions], identities: [...this.identities] };
   }
 
-  /** A path's version covers its identity too. */
-  private identitiesBesides(checked?: Set<string>): [string, number | null][] {
-    return [...this.identities].filter(([path]) => !this.versions.has(path) && !checked?.has(path));
+  /** A path's version covers its identity too. Two looks that saw different things cannot both be current. */
+  private record(kind: "versions" | "identities", path: string, stamp: number | null): void {
+    if (kind === "versions") this.identities.delete(path);
+    else if (this.versions.has(path)) return;
+    const earlier = this[kind].get(path);
+    this[kind].set(path, earlier === undefined || earlier === stamp ? stamp : null);
   }
 
   /** The files and folders whose contents were read, or would have been. */
@@ -54,12 +61,8 @@ export class Inputs {
   /** Takes on what another reader looked at and found. */
   include(other: Inputs): void {
     for (const kind of ["versions", "identities"] as const) {
-      // Two readers that saw different things cannot both be current.
-      for (const [path, stamp] of other[kind]) {
-        if (stamp === ABSENT && this.isKnownAbsent(path)) continue;
-        const own = this[kind].get(path);
-        this[kind].set(path, own === undefined || own === stamp ? stamp : null);
-      }
+      for (const [path, stamp] of other[kind])
+        if (stamp !== ABSENT || !this.isKnownAbsent(path)) this.record(kind, path, stamp);
     }
     this.diagnostics.push(...other.diagnostics);
     this.changedAt = Math.max(this.changedAt, other.changedAt);
@@ -71,14 +74,14 @@ export class Inputs {
     const stats = statOf(path);
     this.changedAt = Math.max(this.changedAt, stats?.ctimeMs ?? 0);
     const isSettled = !stats || Math.abs(Date.now() - stats.ctimeMs) > CLOCK_TICK_MS;
-    this.versions.set(path, isSettled ? versionOf(stats) : null);
+    this.record("versions", path, isSettled ? versionOf(stats) : null);
     return stats;
   }
 
   kind(path: string): EntryKind | undefined {
     if (this.isKnownAbsent(path)) return undefined;
     const stats = statOf(path);
-    this.identities.set(path, identityOf(stats));
+    this.record("identities", path, identityOf(stats));
     if (!stats) return undefined;
     return stats.isFile() ? "file" : stats.isDirectory() ? "directory" : "other";
   }
@@ -88,7 +91,7 @@ export class Inputs {
       return this.kind(path) ? realpathSync.native(path) : undefined;
     } catch {
       // It was removed in between, so this result is stale already.
-      this.identities.set(path, null);
+      this.record("versions", path, null);
       return undefined;
     }
   }

@@ -1,9 +1,8 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 
-/** Short enough that a hook does not notice, and that a large reply keeps flowing. */
-const SLICE_MS = 0.3;
+const SLICE_MS = 10;
 
-/** Yields the items, and pauses whenever the work on them has held up other requests for a while. */
+/** Yields the items, and pauses now and then, so that other projects' hooks and heartbeats get through. */
 export async function* inSlices<Item>(items: Item[]): AsyncGenerator<Item> {
   let pauseAt = performance.now() + SLICE_MS;
   for (const item of items) {

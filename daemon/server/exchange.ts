@@ -11,7 +11,9 @@ export interface Exchange {
   readonly signal: AbortSignal;
   /** Tells the client that the request may have effects from here on, so that it is never sent again. */
   commit(): void;
-  push(push: Push | Encoded): void;
+  push(push: Push): void;
+  /** Resolves once it has left, or the client has. */
+  pushEncoded(push: Encoded): Promise<void>;
   /** Resolves to null when the client cannot answer, hangs up or takes longer than the deadline. */
   ask<Asked extends Question>(question: Asked, deadlineMs?: number): Promise<AnswerTo<Asked["type"]> | null>;
   /** Keeps the stream open for pushes after the reply, until the promise settles. */
@@ -75,8 +77,12 @@ export class StreamExchange implements Exchange {
     if (!this.response.headersSent) this.response.flushHeaders();
   }
 
-  push(push: Push | Encoded): void {
-    this.write(push instanceof Encoded ? push.lineAs("push") : lineOf({ push }));
+  push(push: Push): void {
+    this.write(lineOf({ push }));
+  }
+
+  pushEncoded(push: Encoded): Promise<void> {
+    return new Promise((resolve) => this.response.once("close", resolve).write(push.lineAs("push"), () => resolve()));
   }
 
   ask<Asked extends Question>(question: Asked, deadlineMs?: number): Promise<AnswerTo<Asked["type"]> | null> {

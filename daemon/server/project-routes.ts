@@ -26,7 +26,7 @@ export function followProjects(): void {
 export const serveIndex: Handler<"index"> = async ({ context, revision }, exchange) => {
   // The client parses the draft while the disk is checked here, and each takes about as long as the other.
   const draft = revision ? undefined : lastIndex(context);
-  if (draft) exchange.push(new Encoded('{"type":"draft","index":', draft.json, "}"));
+  if (draft) await exchange.pushEncoded(new Encoded('{"type":"draft","index":', draft.json, "}"));
   const project = await currentProject(context);
   saveGuards(project, context);
   const index = hostIndexOf(currentView(project, context), context);
