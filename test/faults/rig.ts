@@ -125,13 +125,13 @@ export function copyPackage(target: string, laterMs = 0) {
   for (const part of ["dist", "package.json"])
     cpSync(join(PACKAGE_ROOT, part), join(target, part), { recursive: true });
   if (mkdirSync(join(target, "node_modules"), { recursive: true })) linkDriver(target);
-  const bundles = readdirSync(join(target, "dist"), { recursive: true, encoding: "utf8" });
-  for (const file of bundles.filter((name) => name.endsWith(".js")).map((name) => join(target, "dist", name))) {
-    const stamp = /(?<=version: ?"[^"]+", ?time: ?)[\de]+/g;
-    writeFileSync(
-      file,
-      readFileSync(file, "utf8").replace(stamp, (time) => String(Number(time) + laterMs)),
-    );
+  const later = (time: string) => String(Number(time) + laterMs);
+  for (const name of readdirSync(join(PACKAGE_ROOT, "dist")).filter((file) => file.endsWith(".js"))) {
+    const text = readFileSync(join(PACKAGE_ROOT, "dist", name), "utf8");
+    const file = join(target, "dist", name.replace(/\d+/, later));
+    writeFileSync(file, text.replace(/(?<=version: ?"[^"]+", ?time: ?)[\de]+/g, later));
+    // The code cache holds the earlier time.
+    if (name.startsWith("programs")) writeFileSync(`${file}.cache`, "");
   }
   return { root: target, ocb: join(target, "dist/ocb.js"), daemon: join(target, "dist/ocb-daemon.js") };
 }
