@@ -1,6 +1,2 @@
 /** A failure whose message is written for the user: it names the cause and, where there is one, the fix. */
 export class UserError extends Error {}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}

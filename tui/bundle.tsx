@@ -1,6 +1,8 @@
 // Starts the features that the config enables, and keeps a failure of one inside it.
+
 import type { JSX } from "@opentui/solid";
 import { catchError, createMemo, createRoot, ErrorBoundary, For, on, Show } from "solid-js";
+import { messageOf } from "../protocol/text.ts";
 import type { Feature, FeatureContext, FeatureViews } from "./feature.ts";
 import type { Host } from "./host/host.ts";
 import { AskReason, serveHooks } from "./plugins/hooks.tsx";
@@ -8,7 +10,7 @@ import { FEATURES, STRIP_ORDER } from "./registry.ts";
 import { createApprover } from "./shared/approver.ts";
 import { createAutomations } from "./shared/automations.ts";
 import { createDaemonLink } from "./shared/daemon-link.ts";
-import { describeError, plain } from "./shared/text.ts";
+import { plain } from "./shared/text.ts";
 import { createDialogs } from "./ui/dialogs.tsx";
 import { Note, Scope } from "./ui/parts.tsx";
 
@@ -26,7 +28,7 @@ function createContext(host: Host, services: Services, title: string): FeatureCo
     try {
       await action();
     } catch (error) {
-      toast("error", describeError(error));
+      toast("error", messageOf(error));
     }
   }
   const context: FeatureContext = {
@@ -53,7 +55,7 @@ function createContext(host: Host, services: Services, title: string): FeatureCo
 function Contained(props: { context: FeatureContext; title: string; render(): JSX.Element }): JSX.Element {
   return (
     <Scope.Provider value={props.context}>
-      <ErrorBoundary fallback={(error) => <Note tone="error" text={`${props.title}: ${describeError(error)}`} />}>
+      <ErrorBoundary fallback={(error) => <Note tone="error" text={`${props.title}: ${messageOf(error)}`} />}>
         {props.render()}
       </ErrorBoundary>
     </Scope.Provider>
@@ -64,7 +66,7 @@ function run(host: Host, services: Services, feature: Feature): Running {
   const context = createContext(host, services, feature.title);
   // The panel is where a daemon that does not answer shows, so it cannot wait for one.
   const isEnabled = createMemo(() => services.daemon.settings()?.[feature.key].enabled ?? feature.key === "plugins");
-  const report = (error: Error): void => context.toast("error", describeError(error));
+  const report = (error: Error): void => context.toast("error", messageOf(error));
   const views = createMemo(
     on(isEnabled, (isOn) => (isOn ? catchError(() => feature.start(context), report) : undefined)),
   );

@@ -1,7 +1,7 @@
 import { bundlePath } from "../../protocol/launch.ts";
 import { shellWord } from "../../protocol/shell-word.ts";
 import type { PluginStatus, ProjectStatus } from "../../protocol/status.ts";
-import { plural } from "../../protocol/words.ts";
+import { needsTrust, plural, TRUST_NOTICES } from "../../protocol/words.ts";
 import { UserError } from "../errors.ts";
 import { paint, print, printJson } from "./output.ts";
 import { diagnosticLine, fetchStatus, type JsonOption } from "./project-status.ts";
@@ -46,9 +46,7 @@ function printStatus({ plugins, diagnostics, prompt, trust }: ProjectStatus): vo
     );
   }
   for (const diagnostic of diagnostics) console.error(diagnosticLine(diagnostic));
-  if (trust.state === "untrusted" || trust.state === "changed") {
-    console.error("This repository brings plugins or settings that stay off until you run `ocb trust`.");
-  }
+  if (needsTrust({ trust })) console.error(TRUST_NOTICES[trust.state]);
 }
 
 export async function list({ json }: JsonOption): Promise<void> {

@@ -1,16 +1,16 @@
 // How the commands write: text for people, JSON for programs, errors on stderr.
+
 import { styleText } from "node:util";
 import type { Command } from "commander";
 import type { ClientContext } from "../../protocol/context.ts";
-import { messageOf } from "../errors.ts";
+import { messageOf, withoutControls } from "../../protocol/text.ts";
 
 export type Style = Parameters<typeof styleText>[0];
 
 const hasColor = Boolean(process.stdout.isTTY) && !process.env.NO_COLOR && process.env.TERM !== "dumb";
 
-/** Text from plugins and sessions must not drive the terminal. Line breaks and tabs stay. */
 export function printable(text: string): string {
-  return text.replace(/\r\n/g, "\n").replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, "\uFFFD");
+  return withoutControls(text.replaceAll("\r\n", "\n"), "\uFFFD");
 }
 
 export function paint(style: Style, text: string): string {

@@ -68,7 +68,7 @@ export async function setup({ dryRun, undo, json }: SetupOptions): Promise<void>
     if (!dryRun) await run();
     if (!json) console.log(`${dryRun ? "Would:" : paint("green", "Done:")} ${paint("reset", description)}`);
   }
-  const status = undo ? undefined : await fetchStatus();
+  const status = undo ? undefined : await fetchStatus({ usesCache: !dryRun });
   if (json)
     return printJson({ dryRun: Boolean(dryRun), steps: steps.map(({ description }) => description), ...status });
   print();

@@ -1,16 +1,12 @@
 import type { PluginStatus } from "../../protocol/status.ts";
 import { findPluginId } from "../config/plugin-id.ts";
+import { preview } from "../recall/text.ts";
 import { kilobytes } from "./list.ts";
 import { paint, print, printJson } from "./output.ts";
 import { diagnosticLine, fetchStatus, type JsonOption } from "./project-status.ts";
 import { type Cell, printTable } from "./table.ts";
 
 const MAX_DESCRIPTION_LENGTH = 70;
-
-function brief(description = ""): Cell {
-  const line = description.replace(/\s+/g, " ");
-  return ["dim", line.length > MAX_DESCRIPTION_LENGTH ? `${line.slice(0, MAX_DESCRIPTION_LENGTH - 1)}…` : line];
-}
 
 function section(title: string, rows: Cell[][]): void {
   if (rows.length === 0) return;
@@ -44,7 +40,11 @@ function printPlugin(plugin: PluginStatus): void {
     const items = components[kind as keyof typeof titles];
     section(
       title,
-      items.map(({ name, names, description }) => [name, names.join(" "), brief(description)]),
+      items.map(({ name, names, description }) => [
+        name,
+        names.join(" "),
+        ["dim", preview(description ?? "", MAX_DESCRIPTION_LENGTH)],
+      ]),
     );
   }
   section(

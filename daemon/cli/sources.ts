@@ -1,5 +1,7 @@
 // `ocb sources`: the config in force. It loads no plugin of the user's.
+
 import { existsSync } from "node:fs";
+import { needsTrust } from "../../protocol/words.ts";
 import { layerFiles } from "../config/layers.ts";
 import { claudeDecision, configDecision } from "../discovery/enablement.ts";
 import { objectOr } from "../files/json.ts";
@@ -58,7 +60,6 @@ export async function sources({ json }: JsonOption): Promise<void> {
       enabledPlugins.map((one) => [one.id, one.enabled ? "on" : "off", one.sourceFile ?? "plugin options"]),
     );
   }
-  if (trust.state === "untrusted" || trust.state === "changed")
-    print("\nThe repository's own sources are left out until you run `ocb trust`.");
+  if (needsTrust({ trust })) print("\nThe repository's own sources are left out until you run `ocb trust`.");
   for (const diagnostic of diagnostics) console.error(diagnosticLine(diagnostic));
 }

@@ -1,5 +1,7 @@
 // Markdown with YAML frontmatter, as loosely as Claude Code reads it.
+
 import { parseDocument } from "yaml";
+import { messageOf } from "../../protocol/text.ts";
 import { isObject, type JsonObject } from "../files/json.ts";
 import { MAX_FRONTMATTER_BYTES } from "../limits.ts";
 
@@ -30,7 +32,7 @@ function parseYaml(source: string, allowsDuplicates: boolean): JsonObject | stri
     const value: unknown = document.toJS({ maxAliasCount: 100 }) ?? {};
     return isObject(value) ? value : "It is not a list of keys and values";
   } catch (error) {
-    return (error as Error).message;
+    return messageOf(error);
   }
 }
 

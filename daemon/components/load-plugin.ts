@@ -1,6 +1,7 @@
 // Loads a plugin of any format, and keeps it for every project until one of its files changes.
+
 import { join } from "node:path";
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../../protocol/text.ts";
 import { Inputs } from "../files/inputs.ts";
 import { addAgentPluginSide, readAgentPlugin } from "./agent-plugin.ts";
 import { declaresAgentPlugin } from "./agent-plugin-manifest.ts";
@@ -60,8 +61,7 @@ function parse(key: string, location: PluginLocation, previous: Plugin | undefin
   const plugin = read(location, files);
   files.seal();
   parsedFiles.set(plugin, files);
-  // Claude's own files outside plugins hold the user's secrets.
-  if (!location.standalone) cachePlugin(key, plugin);
+  cachePlugin(key, plugin);
   return plugin;
 }
 

@@ -7,8 +7,7 @@ import writeFileAtomic from "write-file-atomic";
 import { build } from "../../protocol/build.ts";
 import { digest, type Environment, ocbDirectory } from "../../protocol/paths.ts";
 import { Inputs } from "../files/inputs.ts";
-import { readJsonOrLastGood } from "../files/json.ts";
-import type { Plugin } from "./model.ts";
+import { allHooks, type Plugin } from "./model.ts";
 
 /** Writing starts after the request that caused the load is answered, and pauses for others. */
 const WRITE_DELAY_MS = 250;
@@ -34,8 +33,6 @@ export function cachedPlugin(key: string): Plugin | undefined {
     if (saved.time !== build.time) return undefined;
     const { plugin } = saved;
     for (const inputs of [plugin.inputs, plugin.hookInputs]) Object.setPrototypeOf(inputs, Inputs.prototype);
-    // If one of these is half written later, its last good value must be known.
-    if (plugin.hooks.length > 0) for (const file of plugin.hookInputs.paths()) readJsonOrLastGood(new Inputs(), file);
     return plugin.inputs.isFresh() ? plugin : undefined;
   } catch {
     // Missing, damaged or another Node's: the plugin is parsed instead.
@@ -43,9 +40,16 @@ export function cachedPlugin(key: string): Plugin | undefined {
   }
 }
 
+/** Definitions of hooks, servers and options may hold secrets. An error may be a passing one, such as too many open files. */
+function mayBeCached(plugin: Plugin): boolean {
+  const definitions = [allHooks(plugin), plugin.servers, plugin.languageServers, Object.keys(plugin.options)];
+  return (
+    definitions.every(({ length }) => length === 0) && plugin.inputs.diagnostics.every(({ level }) => level !== "error")
+  );
+}
+
 export function cachePlugin(key: string, plugin: Plugin): void {
-  // An error may be a passing one, such as too many open files.
-  if (!directory || plugin.inputs.diagnostics.some(({ level }) => level === "error")) return;
+  if (!directory || !mayBeCached(plugin)) return;
   unwritten.set(join(directory, digest(key, 32)), plugin);
   writeAfter(WRITE_DELAY_MS);
 }

@@ -1,6 +1,8 @@
 // The `${…}` variables of a plugin.
+
 import { mkdirSync } from "node:fs";
 import type { Environment } from "../../protocol/paths.ts";
+import { messageOf } from "../../protocol/text.ts";
 import type { OptionValue } from "../config/schema.ts";
 import { objectOr } from "../files/json.ts";
 import type { ActivePlugin, Project } from "../index/project.ts";
@@ -25,7 +27,7 @@ export function ensureDataDirectory({ id, dataDirectory }: ActivePlugin): void {
     mkdirSync(dataDirectory, { recursive: true });
   } catch (error) {
     // Most of a plugin works without it, a guard above all.
-    log.warn({ plugin: id, cause: (error as Error).message }, "The data directory cannot be created.");
+    log.warn({ plugin: id, cause: messageOf(error) }, "The data directory cannot be created.");
   }
 }
 

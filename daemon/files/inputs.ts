@@ -1,11 +1,12 @@
 // The only way plugin and settings files are read. It remembers what it looked at, so that a result can be
 // checked against the disk by `stat` alone. Bad files become diagnostics, never exceptions.
+
 import { isUtf8 } from "node:buffer";
 import { readdirSync, readFileSync, realpathSync, type Stats } from "node:fs";
 import type { Pass } from "../../protocol/session.ts";
 import { ABSENT, identityOf, stampsHold, statOf, versionOf } from "../../protocol/stamps.ts";
 import type { Diagnostic } from "../../protocol/status.ts";
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../../protocol/text.ts";
 import { MAX_FILE_BYTES } from "../limits.ts";
 
 export type EntryKind = "file" | "directory" | "other";

@@ -1,11 +1,12 @@
 // Tells the shim in advance which calls are guarded, so that it can block them when no daemon answers.
+
 import { mkdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import type { ClientContext } from "../../protocol/context.ts";
 import type { Guards } from "../../protocol/host-index.ts";
 import { guardsPath } from "../../protocol/paths.ts";
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../../protocol/text.ts";
 import { Inputs } from "../files/inputs.ts";
 import type { Project } from "../index/project.ts";
 import { log } from "../log.ts";

@@ -1,7 +1,8 @@
 // Runs one hook of any type. Each ends like a command does: with a code and output, or a failure.
+
 import { existsSync, readFileSync } from "node:fs";
+import { messageOf } from "../../protocol/text.ts";
 import type { HookAction } from "../components/model.ts";
-import { messageOf } from "../errors.ts";
 import {
   ensureDataDirectory,
   optionVariables,

@@ -1,9 +1,11 @@
 // Which hooks are in force for an event.
+
 import type { SessionState } from "../../protocol/session.ts";
 import type { HookEvent } from "../components/hooks.ts";
 import type { Hook } from "../components/model.ts";
 import { splitId } from "../discovery/candidate.ts";
 import { claudeSetting } from "../discovery/claude-settings.ts";
+import { promptKey } from "../index/names.ts";
 import type { ActivePlugin, Project } from "../index/project.ts";
 import { matchesWildcard } from "../permissions/wildcard.ts";
 
@@ -34,8 +36,8 @@ function gather(project: Project): Map<string, ActiveHook[]> {
   for (const owner of project.active) {
     const declared = [
       ...owner.plugin.hooks.map((hook) => ({ hook, prompt: undefined })),
-      ...owner.plugin.prompts.flatMap(({ hooks, name }) =>
-        hooks.map((hook) => ({ hook, prompt: `${owner.id}/${name}` })),
+      ...owner.plugin.prompts.flatMap((component) =>
+        component.hooks.map((hook) => ({ hook, prompt: promptKey({ owner, component }) })),
       ),
     ];
     for (const { hook, prompt } of declared) {

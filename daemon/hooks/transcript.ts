@@ -1,8 +1,9 @@
 // A session's conversation in Claude's transcript format. It is written only when a hook is about to run, and only
 // what is new since the last time.
+
 import { appendFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import type { TranscriptMessage } from "../../protocol/session.ts";
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../../protocol/text.ts";
 import { log } from "../log.ts";
 import type { Occasion } from "../sessions/occasion.ts";
 import { Recent } from "../sessions/recent.ts";

@@ -1,10 +1,10 @@
 // Builds what a host is handed, and keeps it for as long as nothing that it was made from changes.
+
 import { dirname } from "node:path";
 import type { ClientContext } from "../../protocol/context.ts";
 import type { HostIndex, HostSkill } from "../../protocol/host-index.ts";
-import type { Notice } from "../../protocol/notice.ts";
 import { digest, type Environment } from "../../protocol/paths.ts";
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../../protocol/text.ts";
 import { Inputs } from "../files/inputs.ts";
 import { guardsOf } from "../hooks/guards.ts";
 import { log } from "../log.ts";
@@ -12,8 +12,9 @@ import { readableRoots } from "../permissions/plugin-files.ts";
 import { encodePrompt, isMainAgent, toHostAgent } from "./host-agents.ts";
 import { prepareServer, resolveLanguageServers, resolveServers } from "./host-servers.ts";
 import type { NamedPrompt } from "./names.ts";
+import { noticesOf } from "./notices.ts";
 import { lastProject, openProjects } from "./open-projects.ts";
-import { injected, type Project } from "./project.ts";
+import { injected } from "./project.ts";
 import { pruneSkillCache, skillDirectoryFor1x } from "./skill-cache.ts";
 import { activeOutputStyle, instructionsOf } from "./system-text.ts";
 import { lastView, type View } from "./view.ts";
@@ -44,21 +45,6 @@ function attempt<Value>(what: string, action: () => Value): Value | undefined {
     log.warn({ cause: messageOf(error) }, `Could not ${what}.`);
     return undefined;
   }
-}
-
-/** What the user can act on. */
-export function noticesOf({ trust, strictError, diagnostics }: Project): Notice[] {
-  const trustTexts: Partial<Record<typeof trust.state, string>> = {
-    untrusted: "This repository brings plugins or settings that stay off until you run `ocb trust`.",
-    changed: "This repository's plugins or settings have changed, and stay off until you run `ocb trust` again.",
-  };
-  const faults = strictError ? [] : diagnostics.filter(({ level }) => level === "error");
-  return [
-    ...[trustTexts[trust.state] ?? []].flat().map((text): Notice => ({ level: "warning", text })),
-    ...[strictError ?? [], ...faults.map(({ file, message }) => `${file}: ${message}`)]
-      .flat()
-      .map((text): Notice => ({ level: "error", text })),
-  ];
 }
 
 export function commandDescription({ component, owner }: NamedPrompt): string {

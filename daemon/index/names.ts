@@ -156,7 +156,7 @@ export function allocateNames(active: ActivePlugin[], config: Config, reserved: 
 }
 
 /** Identifies a command or skill across reloads, for the session state that the shim keeps. */
-export function promptKey({ owner, component }: Named<Prompt>): string {
+export function promptKey({ owner, component }: Pick<Named<Prompt>, "owner" | "component">): string {
   return `${owner.id}/${component.name}`;
 }
 

@@ -1,8 +1,10 @@
 // Everything that holds for one directory: read at the edge, then resolved.
+
 import { join } from "node:path";
 import type { ClientContext } from "../../protocol/context.ts";
 import { digest } from "../../protocol/paths.ts";
 import type { Diagnostic, TrustStatus } from "../../protocol/status.ts";
+import { describeDiagnostic } from "../../protocol/words.ts";
 import { loadPlugin } from "../components/load-plugin.ts";
 import type { Plugin } from "../components/model.ts";
 import { mergeLayers, readLayers, withoutRepositoryKeys } from "../config/layers.ts";
@@ -86,7 +88,7 @@ function findStrictError(diagnostics: Diagnostic[], members: Member[]): string |
   const wanted = members.filter(({ reason, plugin }) => !reason || reason === plugin?.rejection);
   const all = [...diagnostics, ...wanted.flatMap(({ plugin }) => plugin?.inputs.diagnostics ?? [])];
   const first = all.find(({ level }) => level === "error");
-  return first && `strict is set, so no plugin loads. ${first.file ? `${first.file}: ` : ""}${first.message}`;
+  return first && `strict is set, so no plugin loads. ${describeDiagnostic(first)}`;
 }
 
 interface Settings {

@@ -1,6 +1,8 @@
 // What a repository asks to switch on, and whether the user has agreed to exactly that.
+
 import { digest, type Environment } from "../../protocol/paths.ts";
 import type { TrustStatus } from "../../protocol/status.ts";
+import { messageOf } from "../../protocol/text.ts";
 import { allHooks, type HookAction, type Plugin } from "../components/model.ts";
 import { SWITCH_KEYS } from "../config/layers.ts";
 import type { ConfigKey } from "../config/schema.ts";
@@ -79,7 +81,7 @@ export function assessTrust({ env, inputs, repository }: Survey, claims: Claim[]
   try {
     if (inputs.track(statePath(env))) rows = rowsIn(env, repository.root);
   } catch (error) {
-    inputs.warn(statePath(env), `Trust cannot be read, so none applies: ${(error as Error).message}`);
+    inputs.warn(statePath(env), `Trust cannot be read, so none applies: ${messageOf(error)}`);
   }
   const trusted = new Set(rows.flatMap(({ fingerprint }) => fingerprint.split(" ")));
   if (claims.every(({ hash }) => trusted.has(hash))) return { ...status, state: "trusted" };

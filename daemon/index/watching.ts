@@ -1,8 +1,9 @@
 // Tells a project's clients when its files change, and forgets projects that have none.
 // Nothing relies on this for being right: every request checks the disk itself.
+
 import { basename, dirname, join } from "node:path";
 import type { FSWatcher } from "chokidar";
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../../protocol/text.ts";
 import { Inputs } from "../files/inputs.ts";
 import { forgetRuns } from "../hooks/run-history.ts";
 import { log } from "../log.ts";

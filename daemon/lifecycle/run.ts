@@ -1,12 +1,14 @@
 // The daemon's start, from contending for the lock to listening.
+
 import { chmodSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { build } from "../../protocol/build.ts";
 import { recordedNodePath, socketPath, socketProblem } from "../../protocol/paths.ts";
 import type { Health } from "../../protocol/status.ts";
+import { messageOf } from "../../protocol/text.ts";
 import { openPluginCache } from "../components/plugin-cache.ts";
-import { messageOf, UserError } from "../errors.ts";
+import { UserError } from "../errors.ts";
 import { log, openLog } from "../log.ts";
 import { describeDaemon } from "../server/health.ts";
 import { createServer } from "../server/server.ts";

@@ -1,5 +1,6 @@
 // One database with its side file: answers requests, and recovers from whatever happens to the side file.
-import { messageOf, UserError } from "../errors.ts";
+import { messageOf } from "../../protocol/text.ts";
+import { UserError } from "../errors.ts";
 import { sqliteCode } from "../state/sqlite.ts";
 import { Mirror, type OnProgress } from "./mirror.ts";
 import { OutsideProject, runQuery } from "./queries.ts";

@@ -1,5 +1,5 @@
 // The recall process. SQLite blocks its thread, so all of recall's work happens here and none in the daemon.
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../../protocol/text.ts";
 import { Archive } from "./archive.ts";
 import { locateDatabase, sideFilePath } from "./locate.ts";
 import type { FromChild, RecallRequest, ToChild } from "./request.ts";

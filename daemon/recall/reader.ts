@@ -1,7 +1,9 @@
 // The only door to OpenCode's database. It never writes, and no read lasts longer than one session takes.
+
 import { statSync } from "node:fs";
 import type { RecalledMessage } from "../../protocol/recall.ts";
-import { messageOf, UserError } from "../errors.ts";
+import { messageOf } from "../../protocol/text.ts";
+import { UserError } from "../errors.ts";
 import { type Database, openDatabase, sqliteCode } from "../state/sqlite.ts";
 import { type Catalog, catalogReader, type Layout, type Schema, SESSION_TABLES, type Session } from "./catalog.ts";
 import { readConversation } from "./conversation.ts";

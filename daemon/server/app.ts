@@ -1,7 +1,9 @@
 // What the socket and the HTTP port share: the limits on a request, and the form of an error.
+
 import { type FastifyInstance, fastify } from "fastify";
 import { REQUEST_TOO_LARGE } from "../../protocol/build.ts";
-import { messageOf, UserError } from "../errors.ts";
+import { messageOf } from "../../protocol/text.ts";
+import { UserError } from "../errors.ts";
 import { nestsDeeper } from "../files/json-depth.ts";
 import { MAX_REQUEST_BYTES, MAX_REQUEST_DEPTH } from "../limits.ts";
 import { lineOf } from "./exchange.ts";

@@ -1,11 +1,13 @@
 // The routes about one project's plugins.
+
 import { userConfigFile } from "../config/layers.ts";
 import { setEnabled } from "../config/switches.ts";
 import { readUserConfig } from "../config/user-config.ts";
 import { UserError } from "../errors.ts";
 import { editJson } from "../files/edit-json.ts";
 import { saveGuards } from "../hooks/guards.ts";
-import { hostIndexOf, lastIndex, noticesOf } from "../index/host-index.ts";
+import { hostIndexOf, lastIndex } from "../index/host-index.ts";
+import { noticesOf } from "../index/notices.ts";
 import { currentProject, projectForHooks, whenResolved } from "../index/open-projects.ts";
 import { grantTrust, revokeTrust } from "../index/trust.ts";
 import { currentView } from "../index/view.ts";

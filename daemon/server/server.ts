@@ -1,9 +1,11 @@
 // The daemon's door: one gate for every request, then the route table.
+
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { BUILD_HEADER, build, STATUS_STEPPING_DOWN } from "../../protocol/build.ts";
 import { type RouteName, routes } from "../../protocol/routes.ts";
-import { messageOf, UserError } from "../errors.ts";
+import { messageOf } from "../../protocol/text.ts";
+import { UserError } from "../errors.ts";
 import { log, traceOf } from "../log.ts";
 import { isDamage } from "../state/sqlite.ts";
 import { closeStateFiles } from "../state/state-file.ts";

@@ -1,7 +1,7 @@
 // `/plugins` for a browser: one document, with no script and nothing to fetch.
 import { createHash } from "node:crypto";
 import type { Diagnostic, Health, HookRun, PluginStatus, ProjectStatus } from "../../protocol/status.ts";
-import { COMPONENT_NOUNS, plural } from "../../protocol/words.ts";
+import { COMPONENT_NOUNS, needsTrust, plural } from "../../protocol/words.ts";
 import { type Content, Markup, markup } from "./markup.ts";
 
 const STYLE = `
@@ -103,12 +103,11 @@ const MAX_UNFOLDED = 5;
 
 function projectSection({ directory, plugins, diagnostics, trust, prompt, strictError }: ProjectStatus): Markup {
   const on = plugins.filter(({ enabled }) => enabled);
-  const needsTrust = trust.state === "untrusted" || trust.state === "changed";
   return markup`<h2>${directory}</h2>
 <p>${on.length} of ${plural(plugins.length, "plugin")} on.
 Listings and tools add ${plural(prompt.bytes, "byte")} to each model request, of a budget of ${number(prompt.budget)}.</p>
 ${strictError && markup`<p class="error">${strictError}</p>`}
-${needsTrust && markup`<p class="warning">What this repository brings stays off until you run ${code("ocb trust")}.</p>`}
+${needsTrust({ trust }) && markup`<p class="warning">What this repository brings stays off until you run ${code("ocb trust")}.</p>`}
 ${diagnosticTable(diagnostics)}
 ${[...on, ...plugins.filter(({ enabled }) => !enabled)].map((plugin) => pluginSection(plugin, on.length <= MAX_UNFOLDED))}`;
 }

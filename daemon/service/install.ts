@@ -1,11 +1,13 @@
 // Writes and removes the per-user service.
+
 import { existsSync, mkdirSync, realpathSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { bundlePath } from "../../protocol/launch.ts";
 import { type Environment, homeDirectory, socketPath, socketProblem } from "../../protocol/paths.ts";
 import type { Health } from "../../protocol/status.ts";
-import { messageOf, UserError } from "../errors.ts";
+import { messageOf } from "../../protocol/text.ts";
+import { UserError } from "../errors.ts";
 import { DRAIN_MS, probe, stopDaemon } from "../lifecycle/control.ts";
 import type { Step } from "../setup/registration.ts";
 import { awaitDaemon, MANAGERS, type ManagerName, runManager } from "./installed.ts";

@@ -1,4 +1,5 @@
 // The starts and ends of sessions, subagents, turns and compactions.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import type { EventOf } from "../../protocol/session.ts";
 import { ownsNextTurn } from "../automation/handlers.ts";
@@ -6,7 +7,7 @@ import { bounded, labelled } from "../hooks/context.ts";
 import { collectExports } from "../hooks/env-file.ts";
 import { matchingHooks, runEvent } from "../hooks/run.ts";
 import { transcriptPath } from "../hooks/transcript.ts";
-import { noticesOf } from "../index/host-index.ts";
+import { noticesOf } from "../index/notices.ts";
 import { watchersOf } from "../server/watchers.ts";
 import type { Occasion } from "./occasion.ts";
 import { preloadSkills } from "./prompt.ts";

@@ -1,11 +1,12 @@
 // What `ocb doctor` looks at on this machine. It changes nothing.
+
 import { join } from "node:path";
 import { execa } from "execa";
 import { build } from "../../protocol/build.ts";
 import { hostVersionProblem } from "../../protocol/host-names.ts";
 import { type Environment, socketPath, socketProblem } from "../../protocol/paths.ts";
+import { messageOf } from "../../protocol/text.ts";
 import { hostConfigDirectory } from "../config/host-config.ts";
-import { messageOf } from "../errors.ts";
 import { probe } from "../lifecycle/control.ts";
 import { lockHolder } from "../lifecycle/lock.ts";
 import { openDatabase } from "../state/sqlite.ts";

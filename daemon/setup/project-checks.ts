@@ -1,5 +1,7 @@
 // What `ocb doctor` looks at in a project and its plugins. It changes nothing.
+
 import { join } from "node:path";
+import { describeDiagnostic, needsTrust } from "../../protocol/words.ts";
 import { allHooks } from "../components/model.ts";
 import { hostConfigDirectory, hostConfigFiles, hostPluginEntries } from "../config/host-config.ts";
 import { userConfigFile } from "../config/layers.ts";
@@ -106,7 +108,7 @@ function checkDoubles(project: Project): Finding[] {
 
 function checkSettings(project: Project): Finding[] {
   const findings: Finding[] = [];
-  if (project.trust.state === "untrusted" || project.trust.state === "changed") {
+  if (needsTrust(project)) {
     const message = `${project.trust.repository} brings sources or settings that are ${project.trust.state === "changed" ? "no longer" : "not"} trusted.`;
     findings.push({ level: "warning", check: "trust", message, fix: "Run `ocb trust` to review them." });
   }
@@ -121,12 +123,11 @@ function checkSettings(project: Project): Finding[] {
       fix,
     });
   }
-  for (const { level, file, message } of project.diagnostics) {
-    const text = file ? `${file}: ${message}` : message;
+  for (const diagnostic of project.diagnostics) {
     findings.push({
-      level: level === "error" ? "fault" : "warning",
+      level: diagnostic.level === "error" ? "fault" : "warning",
       check: "config",
-      message: text,
+      message: describeDiagnostic(diagnostic),
       fix: "Correct it; `ocb sources` shows the files in force.",
     });
   }

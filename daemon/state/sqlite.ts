@@ -1,9 +1,11 @@
 // Loads the native SQLite driver, which works only in a Node that matches its build.
+
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import type BetterSqlite from "better-sqlite3";
 import { bundlePath } from "../../protocol/launch.ts";
-import { messageOf, UserError } from "../errors.ts";
+import { messageOf } from "../../protocol/text.ts";
+import { UserError } from "../errors.ts";
 
 export type Database = BetterSqlite.Database;
 

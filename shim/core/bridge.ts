@@ -1,4 +1,5 @@
 // One project's connection to the daemon: the index, session events, and what the daemon says unasked.
+
 import { type Client, createClient, DaemonError } from "../../protocol/client.ts";
 import type { ClientContext } from "../../protocol/context.ts";
 import { fetchIndex } from "../../protocol/fetch-index.ts";
@@ -10,8 +11,9 @@ import type { Notice } from "../../protocol/notice.ts";
 import { resolutionLog } from "../../protocol/resolution-log.ts";
 import type { EventOf, Outcome, SessionEvent } from "../../protocol/session.ts";
 import { subscribe } from "../../protocol/subscribe.ts";
+import { messageOf } from "../../protocol/text.ts";
 import { Passes } from "./passes.ts";
-import { type HostPort, messageOf } from "./port.ts";
+import type { HostPort } from "./port.ts";
 import { addState, type Session, sessionOf, sessions, stateOf } from "./session.ts";
 
 /** Everything but reading. The last two patterns are MCP tools and ocb's own. */

@@ -1,12 +1,13 @@
 // A tool call, from the model's request to its result.
+
 import { readFileSync } from "node:fs";
 import { delimiter } from "node:path";
 import { HIDDEN_SESSION_PREFIX } from "../../protocol/hidden-session.ts";
 import type { Guards } from "../../protocol/host-index.ts";
 import { guardsPath } from "../../protocol/paths.ts";
 import type { Expansion, ToolCall, ToolResult } from "../../protocol/session.ts";
+import { messageOf } from "../../protocol/text.ts";
 import type { Bridge } from "./bridge.ts";
-import { messageOf } from "./port.ts";
 import { type OpenCall, type Session, takePending } from "./session.ts";
 
 const HIDDEN_SESSION_TOOLS = ["read", "glob", "grep", "StructuredOutput"];

@@ -46,12 +46,3 @@ export function splitModel(model: string): { providerID: string; modelID: string
 export function messagesFrom<Message>(messages: Message[], isFirst: (message: Message) => boolean): Message[] {
   return messages.slice(Math.max(0, messages.findLastIndex(isFirst)));
 }
-
-export function messageOf(error: unknown): string {
-  return (error as { message?: string } | undefined)?.message ?? String(error);
-}
-
-/** A notice may quote a plugin, which must not be able to send the terminal an escape. */
-export function withoutControls(text: string): string {
-  return text.replace(/[^\P{Cc}\n\t]/gu, "");
-}

@@ -1,10 +1,12 @@
 // What the core needs, done with 1.x's API.
+
 import type { PermissionRule } from "../../protocol/context.ts";
 import type { HostIndex } from "../../protocol/host-index.ts";
 import { RELOAD_COMMAND } from "../../protocol/host-names.ts";
 import type { Notice } from "../../protocol/notice.ts";
 import type { TranscriptMessage } from "../../protocol/session.ts";
-import { type ChildRequest, type HostPort, messagesFrom, splitModel, withoutControls } from "../core/port.ts";
+import { withoutControls } from "../../protocol/text.ts";
+import { type ChildRequest, type HostPort, messagesFrom, splitModel } from "../core/port.ts";
 import { type Session, sessions } from "../core/session.ts";
 import { type Api, lastText, type Message, type Part } from "./api.ts";
 import { isRun } from "./run-mode.ts";

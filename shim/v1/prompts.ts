@@ -1,6 +1,8 @@
 // 1.x's hooks around a prompt and a model request.
+
 import type { Hooks } from "@opencode-ai/plugin";
 import type { Expansion } from "../../protocol/session.ts";
+import { messageOf } from "../../protocol/text.ts";
 import type { Bridge } from "../core/bridge.ts";
 import { splitModel } from "../core/port.ts";
 import type { Session } from "../core/session.ts";
@@ -139,7 +141,7 @@ export function promptHooks(bridge: Bridge, port: Port): Hooks {
         context.push(...(await beginCompaction(bridge, session)));
       } catch (error) {
         Object.assign(track, { hasRefusedCompaction: true, ending: {} });
-        void bridge.say({ level: "warning", text: (error as Error).message });
+        void bridge.say({ level: "warning", text: messageOf(error) });
         throw error;
       }
     },

@@ -1,12 +1,13 @@
 // Keeps 2.x's lists in step with the index. An exception in a transform would disable the whole plugin, so each
 // item is added on its own.
+
 import { join } from "node:path";
 import type { TakenNames } from "../../protocol/context.ts";
 import type { HostAgent, HostIndex, HostSkill } from "../../protocol/host-index.ts";
 import { CARRIER_SKILL, RELOAD_COMMAND, RELOAD_DESCRIPTION } from "../../protocol/host-names.ts";
+import { messageOf } from "../../protocol/text.ts";
 import type { Bridge } from "../core/bridge.ts";
 import { skillToolSchema } from "../core/calls.ts";
-import { messageOf } from "../core/port.ts";
 import { type Context, modelRef } from "./context.ts";
 import type { Port } from "./port.ts";
 

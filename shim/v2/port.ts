@@ -1,8 +1,10 @@
 // What the core needs, done with 2.x's API.
+
 import type { PermissionRule } from "../../protocol/context.ts";
 import type { Notice } from "../../protocol/notice.ts";
 import type { TranscriptMessage } from "../../protocol/session.ts";
-import { type ChildRequest, type HostPort, messagesFrom, withoutControls } from "../core/port.ts";
+import { withoutControls } from "../../protocol/text.ts";
+import { type ChildRequest, type HostPort, messagesFrom } from "../core/port.ts";
 import type { Session } from "../core/session.ts";
 import { type Context, lastAnswer, modelRef, textOf } from "./context.ts";
 

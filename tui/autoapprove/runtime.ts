@@ -1,8 +1,9 @@
 // Approves the permission requests of the session family on screen, while its switch is on.
+
 import { createEffect, createMemo, createSignal, on } from "solid-js";
+import { messageOf } from "../../protocol/text.ts";
 import type { FeatureContext } from "../feature.ts";
 import type { Sessions } from "../host/host.ts";
-import { describeError } from "../shared/text.ts";
 
 interface Family {
   root: string;
@@ -44,7 +45,7 @@ export function createAutoApprove({ host, daemon, approver, toast, onEvent }: Fe
       setLoaded({ root, members: await withDescendants(host.sessions, root), isSolo: false });
     } catch (error) {
       if (!family()?.isSolo)
-        toast("warning", `It covers this session only. Its family did not load: ${describeError(error)}`);
+        toast("warning", `It covers this session only. Its family did not load: ${messageOf(error)}`);
       setLoaded({ root: family()?.root ?? shown, members: [shown], isSolo: true });
     }
   }

@@ -1,11 +1,12 @@
 // Runs the goal of the session on screen. The daemon writes the prompts and judges the auditor's answer.
+
 import { createEffect, createMemo, createSignal, on, onCleanup } from "solid-js";
 import type { Automation, Goal } from "../../protocol/automation.ts";
+import { messageOf } from "../../protocol/text.ts";
 import { plural } from "../../protocol/words.ts";
 import type { FeatureContext } from "../feature.ts";
 import { createDriver, type Idle } from "../shared/driver.ts";
 import { answerDeadline, parseModel } from "../shared/model-setting.ts";
-import { describeError } from "../shared/text.ts";
 
 export interface GoalRuntime {
   goal(): Goal | undefined;
@@ -55,7 +56,7 @@ export function createGoalRuntime(context: FeatureContext): GoalRuntime {
         : Promise.reject(setting.problem);
     const answer = await asked.then(
       (text) => ({ text }),
-      (error) => ({ error: describeError(error) }),
+      (error) => ({ error: messageOf(error) }),
     );
     if (!audit.signal.aborted)
       return (await daemon.call("judgeGoal", { session, claim, after: request.after, answer })).prompt;

@@ -1,8 +1,9 @@
 // The dialog that sets a goal. Nothing runs before the user has seen and confirmed its ask policy.
+
 import type { AskPolicy } from "../../protocol/automation.ts";
+import { messageOf } from "../../protocol/text.ts";
 import type { FeatureContext } from "../feature.ts";
 import type { Choice } from "../host/host.ts";
-import { describeError } from "../shared/text.ts";
 
 const POLICIES: Choice<AskPolicy>[] = [
   { value: "auto", title: "auto", description: "approve permissions, leave questions" },
@@ -31,7 +32,7 @@ export async function setGoal({ dialogs, automations, settings }: FeatureContext
       return await automations.change(session, { type: "setGoal", objective, askPolicy });
     } catch (error) {
       // Back to the text, which may have taken long to write.
-      description = describeError(error);
+      description = messageOf(error);
     }
   }
 }

@@ -1,9 +1,11 @@
 // Turns the host's events into at most one notification and one sound each.
+
 import { setTimeout as delay } from "node:timers/promises";
 import { createSignal } from "solid-js";
+import { messageOf } from "../../protocol/text.ts";
 import type { FeatureContext } from "../feature.ts";
 import type { HostEvent } from "../host/host.ts";
-import { describeError, oneLine } from "../shared/text.ts";
+import { oneLine } from "../shared/text.ts";
 import { createPlayer } from "./player.ts";
 import { EVENTS, findSounds, type SoundEvent, type Sounds } from "./sounds.ts";
 
@@ -39,8 +41,7 @@ export function createNotifier({ host, daemon, approver, settings, onEvent }: Fe
     const title = oneLine(host.sessions.title(session) ?? "OpenCode");
     const hasSounded = await host.alert({ title, message, isShown: !native.shows, sound });
     const file = files[event] ?? fallback;
-    if (isAudible && !hasSounded && file)
-      setPlayProblem(await play(file, volume()).then(() => undefined, describeError));
+    if (isAudible && !hasSounded && file) setPlayProblem(await play(file, volume()).then(() => undefined, messageOf));
   }
 
   async function soundEventOf(event: HostEvent): Promise<SoundEvent | undefined> {

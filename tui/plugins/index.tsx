@@ -1,9 +1,9 @@
 import { Show } from "solid-js";
-import { plural } from "../../protocol/words.ts";
+import { needsTrust, plural } from "../../protocol/words.ts";
 import type { Feature } from "../feature.ts";
 import { Fill, Label, Note, Row, Section } from "../ui/parts.tsx";
 import { createPanel } from "./panel.tsx";
-import { errorCount, needsTrust } from "./summary.ts";
+import { errorCount } from "./summary.ts";
 
 export const plugins: Feature = {
   key: "plugins",

@@ -2,9 +2,9 @@
 import type { JSX } from "@opentui/solid";
 import { createEffect, createSignal, on } from "solid-js";
 import type { PluginStatus, ProjectStatus } from "../../protocol/status.ts";
-import { plural } from "../../protocol/words.ts";
+import { needsTrust, plural } from "../../protocol/words.ts";
 import type { FeatureContext } from "../feature.ts";
-import { needsTrust, projectProblems } from "./summary.ts";
+import { projectProblems } from "./summary.ts";
 import { Diagnostics, HealthDetails, Notices, PluginDetails } from "./view.tsx";
 
 export interface Panel {

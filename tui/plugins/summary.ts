@@ -13,10 +13,6 @@ export function componentGroups({ components }: PluginStatus): { title: string; 
   });
 }
 
-export function describeDiagnostic({ file, message }: Diagnostic): string {
-  return file ? `${file}: ${message}` : message;
-}
-
 /** Those that belong to no one plugin. */
 export function projectProblems({ diagnostics, strictError }: ProjectStatus): Diagnostic[] {
   return strictError ? [{ level: "error", message: strictError }, ...diagnostics] : diagnostics;
@@ -25,8 +21,4 @@ export function projectProblems({ diagnostics, strictError }: ProjectStatus): Di
 export function errorCount(status: ProjectStatus): number {
   const own = status.plugins.filter(({ enabled }) => enabled).flatMap(({ diagnostics }) => diagnostics);
   return [...projectProblems(status), ...own].filter(({ level }) => level === "error").length;
-}
-
-export function needsTrust({ trust }: ProjectStatus): boolean {
-  return trust.state === "untrusted" || trust.state === "changed";
 }

@@ -2,11 +2,11 @@
 import type { JSX } from "@opentui/solid";
 import { For, Show } from "solid-js";
 import type { Diagnostic, Health, PluginStatus } from "../../protocol/status.ts";
-import { plural } from "../../protocol/words.ts";
+import { describeDiagnostic, plural } from "../../protocol/words.ts";
 import type { DaemonLink } from "../shared/daemon-link.ts";
 import { clock, duration } from "../shared/text.ts";
 import { Block, Fill, Label, Note, Row } from "../ui/parts.tsx";
-import { componentGroups, describeDiagnostic } from "./summary.ts";
+import { componentGroups } from "./summary.ts";
 
 const SHOWN_HOOK_RUNS = 5;
 
@@ -63,7 +63,7 @@ export function PluginDetails({ plugin }: { plugin: PluginStatus }): JSX.Element
 export function HealthDetails({ health }: { health: Health }): JSX.Element {
   const lines = [
     `Version ${health.version}, process ${health.pid}`,
-    `Up for ${duration(health.uptimeSeconds * 1000)}, using ${Math.round(health.memoryBytes / 2 ** 20)} MiB`,
+    `Up for ${duration(health.uptimeSeconds * 1000)}, using ${Math.round(health.memoryBytes / 1e6)} MB`,
     `${plural(health.clients, "client")} on ${health.socket}`,
   ];
   return <Note text={lines.join("\n")} tone="text" />;

@@ -1,8 +1,9 @@
 // The list of recent sessions. Whether one is busy comes from the host's live state, and reloads nothing.
+
 import { createEffect, createMemo, createSignal, on } from "solid-js";
+import { messageOf } from "../../protocol/text.ts";
 import type { FeatureContext } from "../feature.ts";
 import type { SessionSummary } from "../host/host.ts";
-import { describeError } from "../shared/text.ts";
 
 export interface Recent {
   /** Empty while the first load is under way. */
@@ -19,7 +20,7 @@ export function createRecent({ host, settings, onEvent }: FeatureContext): Recen
     const thisLoad = ++loads;
     const loaded = await host.sessions.recent(limit()).then(
       (sessions) => ({ sessions: sessions.toSorted((a, b) => b.updated - a.updated) }),
-      (error) => ({ error: describeError(error) }),
+      (error) => ({ error: messageOf(error) }),
     );
     if (thisLoad === loads) setState(loaded);
   }

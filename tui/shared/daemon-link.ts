@@ -1,4 +1,5 @@
 // The window's one connection to the daemon, and the settings that come over it.
+
 import { createEffect, createMemo, createSignal, on, onCleanup, untrack } from "solid-js";
 import { type CallOptions, createClient } from "../../protocol/client.ts";
 import type { ClientContext } from "../../protocol/context.ts";
@@ -7,8 +8,8 @@ import type { Push, Question } from "../../protocol/frames.ts";
 import type { Notice } from "../../protocol/notice.ts";
 import type { ReplyOf, RequestOf, RouteName } from "../../protocol/routes.ts";
 import { subscribe } from "../../protocol/subscribe.ts";
+import { messageOf } from "../../protocol/text.ts";
 import type { Host } from "../host/host.ts";
-import { describeError } from "./text.ts";
 
 type Call = <Route extends RouteName>(
   route: Route,
@@ -80,7 +81,7 @@ export function createDaemonLink(host: Host): DaemonLink {
       // The subscription's next try may be seconds away, and a daemon is known to answer now.
       if (!isConnected() && !watch?.signal.aborted) startWatching();
     } catch (error) {
-      setProblem(describeError(error));
+      setProblem(messageOf(error));
     }
   }
 

@@ -1,11 +1,12 @@
 // Finds the moments at which the session on screen may be continued. Queue and Goal each run one driver, and the
 // daemon's claim decides between them and between windows.
+
 import { createEffect, createMemo, createSignal, on, onCleanup } from "solid-js";
 import type { Automation, Delivery, Draft } from "../../protocol/automation.ts";
+import { messageOf } from "../../protocol/text.ts";
 import type { FeatureContext } from "../feature.ts";
 import { BUSY } from "../host/common.ts";
 import type { Snapshot } from "../host/host.ts";
-import { describeError } from "./text.ts";
 
 export interface Idle extends Snapshot {
   session: string;
@@ -91,7 +92,7 @@ export function createDriver(context: FeatureContext, work: Work): () => string 
     while (isWanted && !isStopped) {
       isWanted = false;
       clearTimeout(recheck);
-      await step().catch((error) => setHeldBy(`a retry (${describeError(error)})`));
+      await step().catch((error) => setHeldBy(`a retry (${messageOf(error)})`));
     }
     isRunning = false;
   }

@@ -1,16 +1,15 @@
 // Text from plugins, sessions and servers, made safe and short enough for a terminal.
+import { withoutControls } from "../../protocol/text.ts";
 
 declare const Bun: { stringWidth(text: string): number } | undefined;
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it removes.
 const ESCAPE_SEQUENCE = /\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)/g;
-/** Control characters but the line feed, and the marks that reorder text. */
-const CONTROL = /[^\P{Cc}\n]|[\u202a-\u202e\u2066-\u2069]/gu;
 
 const segmenter = new Intl.Segmenter();
 
 export function plain(text: string): string {
-  return text.replace(ESCAPE_SEQUENCE, "").replaceAll("\t", "  ").replace(CONTROL, "");
+  return withoutControls(text.replace(ESCAPE_SEQUENCE, "")).replaceAll("\t", "  ");
 }
 
 export function oneLine(text: string): string {
@@ -60,10 +59,4 @@ export function day(time: number): string {
 
 export function clock(time: number): string {
   return new Date(time).toLocaleTimeString(undefined, { timeStyle: "short" });
-}
-
-/** The hosts' clients throw and return errors that are plain objects. */
-export function describeError(error: unknown): string {
-  const { message, data, name } = Object(error) as { message?: string; data?: { message?: string }; name?: string };
-  return message || data?.message || name || String(error);
 }

@@ -1,8 +1,9 @@
 // One provider's usage. It loads when asked to, never on a timer.
+
 import { createSignal } from "solid-js";
 import type { UsageSample } from "../../protocol/automation.ts";
+import { messageOf } from "../../protocol/text.ts";
 import type { FeatureContext } from "../feature.ts";
-import { describeError } from "../shared/text.ts";
 import { fetchUsage } from "./fetch-usage.ts";
 import type { Provider, Reading } from "./provider.ts";
 
@@ -24,7 +25,7 @@ export function createUsage({ host, daemon, settings }: FeatureContext, provider
     if (!login) return undefined;
     const outcome = await fetchUsage(provider, login, process.env).then(
       (reading) => ({ reading }),
-      (error) => ({ error: describeError(error) }),
+      (error) => ({ error: messageOf(error) }),
     );
     return { ...outcome, time: Date.now() };
   }

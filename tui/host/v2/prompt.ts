@@ -1,8 +1,9 @@
 // 2.x's prompt is read and written through its ref. Sending goes through the client, which reports the outcome.
+
 import type { Context } from "@opencode/plugin/tui/context";
 import type { Draft } from "../../../protocol/automation.ts";
+import { messageOf } from "../../../protocol/text.ts";
 import { expandPastes, fromMarks, toMarks } from "../../shared/draft.ts";
-import { describeError } from "../../shared/text.ts";
 import type { Prompt } from "../host.ts";
 import type { Attachment, Internals, PromptContents, PromptRef } from "./internals.ts";
 
@@ -92,7 +93,7 @@ export function createPrompt({ client, data, ui }: Context, internals: () => Int
         await submit(session, draft);
         return { outcome: "sent" };
       } catch (error) {
-        return { outcome, reason: describeError(error) };
+        return { outcome, reason: messageOf(error) };
       }
     },
   };
