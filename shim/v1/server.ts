@@ -8,6 +8,7 @@ import { finishRun, finishTurn, type HostEvent, onEvent } from "./events.ts";
 import { Port } from "./port.ts";
 import { promptHooks } from "./prompts.ts";
 import { isRun } from "./run-mode.ts";
+import { mendStaleLists } from "./stale-lists.ts";
 import { ownTool, toolHooks } from "./tools.ts";
 
 /** By then a TUI that is starting has connected. Calls to the host from inside `config` would deadlock. */
@@ -38,7 +39,10 @@ export async function server(input: PluginInput, options?: PluginOptions): Promi
       port.injected = await bridge.load();
       inject(config as Config, port.injected);
       for (const own of port.injected?.tools ?? []) tool[own.name] = ownTool(bridge, own);
-      if (!isRun) bridge.watch();
+      if (isRun) return;
+      bridge.watch();
+      // The instance may be gone by then.
+      mendStaleLists(bridge, port).catch(() => {});
     },
     // A request that somebody else has answered is gone, and an event has nobody to report to.
     event: ({ event }) => onEvent(bridge, port, event as HostEvent).catch(() => {}),

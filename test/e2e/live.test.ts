@@ -2,7 +2,7 @@
 import { mkdirSync, renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { call, markdown, OPENCODE_HOSTS, useHost } from "../harness/index.ts";
+import { call, markdown, OPENCODE_HOSTS, until, useHost } from "../harness/index.ts";
 import type { V1Host } from "../harness/v1-host.ts";
 
 describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
@@ -21,7 +21,7 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
   const at = (path: string) => join(rig.sandbox.root, path);
   const commands = async () => (await rig.host.list()).commands;
 
-  /** A list that is asked of 1.x in the middle of a reload may be built without plugins, and is then kept. */
+  /** A list that is asked of 1.x in the middle of a reload leads to another. */
   async function untilReloaded(cause: () => Promise<unknown>) {
     const host = rig.host as V1Host;
     const before = host.reloadCount;
@@ -122,6 +122,22 @@ describe.each(OPENCODE_HOSTS)("on %s", (kind) => {
       await untilReloaded(async () => expect((await busy.send("go", [reloadMeanwhile])).requests).toHaveLength(2));
       expect([rig.sandbox.exists("project/survived"), listedMeanwhile.includes("demo:waited")]).toEqual([true, false]);
       await expect.poll(commands).toContain("demo:waited");
+    });
+
+  if (kind === "v1")
+    test("lists that are asked for all through a reload have the plugins in the end", async () => {
+      let isAsking = true;
+      const asking = ["/command", "/agent", "/skill"].map((path) =>
+        until(() => rig.host.fetch(path).then((reply) => reply.text().then(() => !isAsking)), { pauseMs: 1 }),
+      );
+      await untilReloaded(() => rig.host.send("/ocb-reload"));
+      isAsking = false;
+      await Promise.all(asking);
+      const ours = async () => {
+        const { commands, agents } = await rig.host.list();
+        return [commands.includes("extra:added"), agents.includes("extra:a")];
+      };
+      await expect.poll(ours).toEqual([true, true]);
     });
 
   test("a command of a plugin that was just disabled does not run", async () => {
