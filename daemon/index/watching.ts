@@ -17,6 +17,9 @@ const MAX_DIRECTORIES = 160;
 const SETTLE_MS = 25;
 /** Watching costs start-up nothing when it begins a moment later. */
 const REWATCH_DELAY_MS = 100;
+/** Node reads events for as long as they come, so a flood in any watched folder would leave no time for requests. */
+const MAX_EVENTS_PER_SECOND = 500;
+const FLOOD_PAUSE_MS = 1000;
 const FORGET_AFTER_MS = 5 * 60_000;
 
 let watcher: FSWatcher | undefined;
@@ -24,6 +27,7 @@ let watchedSignature = "";
 /** Paths whose own change matters, and folders in which any change does. */
 let relevant = new Set<string>();
 let listed = new Set<string>();
+let recent = { since: 0, events: 0 };
 let settling: NodeJS.Timeout | undefined;
 let rewatching: NodeJS.Timeout | undefined;
 let forgetting: NodeJS.Timeout | undefined;
@@ -71,7 +75,17 @@ async function refreshClients(): Promise<void> {
   scheduleWatching();
 }
 
+/** After the pause the disk is checked, and watching begins again. */
+function pauseWatching(): void {
+  void watcher?.close();
+  watchedSignature = "";
+  clearTimeout(rewatching);
+  rewatching = setTimeout(() => void refreshClients(), FLOOD_PAUSE_MS);
+}
+
 function onRawEvent(_event: string, name: string | null, details: unknown): void {
+  if (Date.now() - recent.since > 1000) recent = { since: Date.now(), events: 0 };
+  if (++recent.events > MAX_EVENTS_PER_SECOND) pauseWatching();
   const directory = (details as { watchedPath: string }).watchedPath;
   if (!listed.has(directory) && !relevant.has(join(directory, name ?? ""))) return;
   clearTimeout(settling);

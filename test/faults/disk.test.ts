@@ -119,6 +119,28 @@ test("a plugin that keeps vanishing while it is read fails no request", async ()
   expect(logOf(sandbox).match(/"level":50.*/g)).toBeNull();
 });
 
+test("a flood of changes in a watched folder silences no request, and later changes are still announced", async () => {
+  const sandbox = guardedSandbox();
+  sandbox.write({ "project/away": "" });
+  const [client, context] = [sandbox.client(), hostContext(sandbox)];
+  let announcements = 0;
+  await client.call("watch", { context, role: "shim" }, { onPush: () => announcements++ });
+  const changeIsAnnounced = async (name: string) => {
+    const before = announcements;
+    sandbox.write({ [`plugins/guard/commands/${name}.md`]: "Text" });
+    await until(() => announcements > before);
+  };
+  await changeIsAnnounced("before");
+
+  const script = "const names = ['back', 'away']; for (;;) fs.renameSync(...names.reverse())";
+  const mover = sandbox.run(process.execPath, ["-e", script], { timeout: 60_000 });
+  onTestFinished(() => void mover.kill());
+  await until(() => sandbox.exists("project/back"));
+  for (let round = 0; round < 20; round++)
+    expect((await askAbout(sandbox, "forbidden", { neverStart: true })).block).toContain("GUARD-SAYS-NO");
+  await changeIsAnnounced("during");
+});
+
 describe("damage", () => {
   test("caches that are overwritten or deleted are made again", async () => {
     const sandbox = guardedSandbox();
