@@ -35,7 +35,8 @@ export const question = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("model"),
     prompt: z.string(),
-    withTools: z.boolean(),
+    /** Permissions to deny in that session. */
+    denied: z.array(z.string()),
     model: z.string().optional(),
     timeoutMs: z.number(),
   }),

@@ -15,7 +15,8 @@ export async function rehearse(context: ClientContext): Promise<void> {
   await Promise.all([import("./ocb.ts"), import("./ocb-daemon.ts"), import("./list.ts"), import("pino")]);
   await import("../lifecycle/run.ts");
   await (await import("../server/app.ts")).createApp().ready();
-  const { handlers } = await import("../server/handlers.ts");
-  await handlers.index({ context }, undefined as never);
-  await handlers.plugins({ context }, undefined as never);
+  const project = await (await import("../index/open-projects.ts")).currentProject(context);
+  const view = (await import("../index/view.ts")).currentView(project, context);
+  (await import("../index/host-index.ts")).hostIndexOf(view, context);
+  await (await import("../index/status.ts")).projectStatus(context);
 }

@@ -1,4 +1,4 @@
-import stringWidth from "string-width";
+import stringWidth from "fast-string-width";
 import table from "text-table";
 import { paint, printable, type Style } from "./output.ts";
 

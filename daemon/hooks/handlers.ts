@@ -34,6 +34,9 @@ type Action<Type> = HookAction & { type: Type };
 export const DEPTH_VARIABLE = "OCB_HOOK_DEPTH";
 
 const MAX_CONVERSATION_LENGTH = 60_000;
+/** On either host. The last two patterns are MCP tools and ocb's own. */
+const ALL_BUT_READING =
+  "bash shell edit task subagent skill webfetch websearch question todowrite execute *_* *-*".split(" ");
 
 export function hookDepth({ context }: Occasion): number {
   return Number(context.env[DEPTH_VARIABLE]) || 0;
@@ -143,7 +146,7 @@ async function runModel(action: Action<"prompt" | "agent">, job: HookJob, occasi
   const model = resolveModel(action.model, occasion.project.config);
   const giveUpAt = Date.now() + timeoutMs;
   const text = await occasion.exchange.ask(
-    { type: "model", prompt, withTools: action.type === "agent", model, timeoutMs },
+    { type: "model", prompt, denied: action.type === "agent" ? ALL_BUT_READING : ["*"], model, timeoutMs },
     timeoutMs,
   );
   const answer = findAnswer(text ?? "");

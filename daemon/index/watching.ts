@@ -1,14 +1,14 @@
-// Tells a project's clients when its files change, and forgets projects that have none.
+// Tells a project's clients when its files change.
 // Nothing relies on this for being right: every request checks the disk itself.
 
 import { basename, dirname, join } from "node:path";
 import type { FSWatcher } from "chokidar";
 import { messageOf } from "../../protocol/text.ts";
 import { Inputs } from "../files/inputs.ts";
-import { forgetRuns } from "../hooks/run-history.ts";
 import { log } from "../log.ts";
 import { allWatchers, broadcast } from "../server/watchers.ts";
-import { currentProject, forgetProjects, openProjects } from "./open-projects.ts";
+import { scheduleForgetting, watchedProjects } from "./forgetting.ts";
+import { currentProject } from "./open-projects.ts";
 import type { Project } from "./project.ts";
 
 /** Enough for some 25 plugins that load in place. Past it, a change shows at the next prompt or request. */
@@ -20,7 +20,6 @@ const REWATCH_DELAY_MS = 100;
 /** Node reads events for as long as they come, so a flood in any watched folder would leave no time for requests. */
 const MAX_EVENTS_PER_SECOND = 500;
 const FLOOD_PAUSE_MS = 1000;
-const FORGET_AFTER_MS = 5 * 60_000;
 
 let watcher: FSWatcher | undefined;
 let watchedSignature = "";
@@ -30,12 +29,6 @@ let listed = new Set<string>();
 let recent = { since: 0, events: 0 };
 let settling: NodeJS.Timeout | undefined;
 let rewatching: NodeJS.Timeout | undefined;
-let forgetting: NodeJS.Timeout | undefined;
-
-function watchedProjects(): Project[] {
-  const directories = new Set(allWatchers().map(({ context }) => context.directory));
-  return openProjects().flatMap(({ project, context }) => (directories.has(context.directory) ? project : []));
-}
 
 /** Settings and registries, then the plugins that load in place, the latest to change first. */
 function pathsOf(projects: Project[]): string[] {
@@ -111,20 +104,11 @@ async function rewatch(): Promise<void> {
     .on("ready", () => void refreshClients());
 }
 
-function forgetIdleProjects(): void {
-  const watched = new Set(watchedProjects());
-  forgetProjects(({ project, usedAt }) => !watched.has(project) && Date.now() - usedAt >= FORGET_AFTER_MS);
-  const open = new Set(openProjects().map(({ project }) => project.directory));
-  forgetRuns((directory) => open.has(directory));
-}
-
 /** Call when a project was resolved, and when a client comes or goes. */
 export function scheduleWatching(): void {
   clearTimeout(rewatching);
   rewatching = setTimeout(() => void rewatch(), REWATCH_DELAY_MS);
-  forgetIdleProjects();
-  clearTimeout(forgetting);
-  forgetting = setTimeout(forgetIdleProjects, FORGET_AFTER_MS + 1000);
+  scheduleForgetting();
 }
 
 export function announceChange(directory: string): void {

@@ -16,10 +16,6 @@ import { Passes } from "./passes.ts";
 import type { HostPort } from "./port.ts";
 import { addState, type Session, sessionOf, sessions, stateOf } from "./session.ts";
 
-/** Everything but reading. The last two patterns are MCP tools and ocb's own. */
-const ALL_BUT_READING =
-  "bash shell edit task subagent skill webfetch websearch question todowrite execute *_* *-*".split(" ");
-
 export class Bridge {
   readonly context: ClientContext;
   /** Absent until a daemon has answered. */
@@ -199,7 +195,7 @@ export class Bridge {
       title: `${HIDDEN_SESSION_PREFIX}hook`,
       prompt: question.prompt,
       model: (await this.usableModel(question.model)) ?? session.model,
-      denied: question.withTools ? ALL_BUT_READING : ["*"],
+      denied: question.denied,
       isTemporary: true,
       signal: AbortSignal.any([session.turn.signal, AbortSignal.timeout(question.timeoutMs)]),
     });

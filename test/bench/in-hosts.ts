@@ -20,8 +20,10 @@ export interface Contender {
   kind: OpenCodeKind;
   /** The plugin's module. Absent for a host alone. */
   entry?: string;
-  /** With a stopped one only the start is measured. A running one is that round's, with its config. */
-  daemon?: "stopped" | "running";
+  /** A package that the host loads by itself, with no stopwatch. */
+  folder?: string;
+  /** Unless it is running, only the start is measured. A running one is that of the contender before, with its config. */
+  daemon?: "stopped" | "stopped, no cache" | "running";
 }
 
 export function prepareStopwatch(sandbox: Sandbox) {
@@ -33,7 +35,7 @@ export function prepareStopwatch(sandbox: Sandbox) {
 }
 
 export async function runRound(
-  { name, kind, entry, daemon }: Contender,
+  { name, kind, entry, folder, daemon }: Contender,
   sandbox: Sandbox,
   model: ScriptedModel,
   record: Recorder,
@@ -47,10 +49,12 @@ export async function runRound(
       .map((line) => JSON.parse(line))
       .flatMap(([label, ms]) => (label === what ? [ms as number] : []));
   sandbox.write({ [log]: "" });
-  const plugin = entry ? [[join(sandbox.root, "stopwatch"), { entry, log }]] : [];
+  const plugin = entry ? [[join(sandbox.root, "stopwatch"), { entry, log }]] : [folder ?? []].flat();
+  const isCold = daemon?.startsWith("stopped");
   if (daemon === "running") await sleep(DAEMON_REST_MS);
   else sandbox.configureOpenCode(model.url, { plugin });
-  if (daemon === "stopped") await sandbox.daemon(["stop"]);
+  if (isCold) await sandbox.daemon(["stop"]);
+  if (daemon === "stopped, no cache") sandbox.remove("home/.cache/ocb/plugins");
   const host = await createHost(kind, sandbox, model).start();
   const label = `${kind === "v1" ? "1.x" : "2.x"} ${name}`;
   try {
@@ -64,7 +68,7 @@ export async function runRound(
         `Start: import, init and config, ms: ${label}`,
         times("start").reduce((sum, ms) => sum + ms),
       );
-    if (daemon === "stopped") return;
+    if (isCold) return;
     record(`First command list, ms: ${label}`, firstList);
 
     const turn = await host.send("go");

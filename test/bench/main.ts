@@ -48,11 +48,13 @@ async function measureHosts(sandbox: Sandbox, column: string) {
   const contenders: Contender[] = [
     { name: "alone", kind: "v1" },
     { name: "omo", kind: "v1", entry: await installOmo() },
+    { name: "ocb, first start ever", kind: "v1", entry: shim, daemon: "stopped, no cache" },
     { name: "ocb, no daemon running", kind: "v1", entry: shim, daemon: "stopped" },
     { name: "ocb", kind: "v1", entry: shim, daemon: "running" },
     { name: "alone", kind: "v2" },
     { name: "ocb, no daemon running", kind: "v2", entry: shim, daemon: "stopped" },
     { name: "ocb", kind: "v2", entry: shim, daemon: "running" },
+    { name: "ocb, from this checkout", kind: "v2", folder: PACKAGE_ROOT },
   ];
   const model = await ScriptedModel.start();
   prepareStopwatch(sandbox);
