@@ -1,7 +1,5 @@
 // What is measured on the daemon's socket and on the commands, with no host.
 
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -75,7 +73,6 @@ export async function measureDaemon(sandbox: Sandbox, record: Recorder) {
   record("Idle daemon, CPU ms in 10 s", usage(pid).cpuMs - before.cpuMs);
   watching.abort();
 
-  await repeat("Bare spawn of `sh -c true` from Node, ms", () => once(spawn("/bin/sh", ["-c", "true"]), "close"), 50);
   const send = fakeSession(sandbox, "short");
   await repeat("Command expansion, ms", () => send({ type: "prompt", text: "/probe:command a b" }));
   const long = fakeSession(sandbox, "long", SESSION_MESSAGES);

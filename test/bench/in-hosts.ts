@@ -15,6 +15,15 @@ import { median, type Recorder, timed } from "./figures.ts";
 /** A daemon that has just started collects its garbage within this time. */
 const DAEMON_REST_MS = 2000;
 
+/** For a Node of its own, since a spawn costs more the more memory its parent holds. */
+const BARE_SPAWNS = `const times = [];
+  while (times.length < 60) {
+    const start = performance.now();
+    await events.once(child_process.spawn("/bin/sh", ["-c", "true"]), "close");
+    times.push(performance.now() - start);
+  }
+  console.log(JSON.stringify(times));`;
+
 export interface Contender {
   name: string;
   kind: OpenCodeKind;
@@ -76,6 +85,8 @@ export async function runRound(
     if (!entry) return;
     record(`Tool call with no hook, ms: ${label}`, median(times("read")));
     record(`Tool call with one trivial hook, ms: ${label}`, median(times("glob")));
+    const { stdout } = await sandbox.run(process.execPath, ["-e", `(async () => {${BARE_SPAWNS}})()`]);
+    record("Tool call, for comparison: bare spawn of `sh -c true` from Node, ms", median(JSON.parse(stdout)));
   } finally {
     await host.stop();
   }
