@@ -1,4 +1,4 @@
-// Runs the commands' one bundle from V8's code cache, which halves the time to start. Node's own cache needs Node 22.
+// Runs the commands' one bundle from V8's code cache, which nearly halves the daemon's start. Node's own needs Node 22.
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";

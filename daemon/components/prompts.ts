@@ -75,10 +75,10 @@ export function readCommandDirectory(loader: Loader, directory: string): Prompt[
 /** Lists the folder rather than asking for the file, since the case must match on macOS too. */
 export function skillFileIn(inputs: Inputs, directory: string): string | undefined {
   const listing = new Inputs();
-  const file = join(directory, SKILL_FILE);
+  const file = listing.list(directory).includes(SKILL_FILE) ? join(directory, SKILL_FILE) : undefined;
   // While the file is there, nothing else in the folder matters.
-  if (listing.list(directory).includes(SKILL_FILE) && inputs.track(file)) return file;
-  return inputs.list(directory).includes(SKILL_FILE) ? file : undefined;
+  if (!file || !inputs.track(file)) inputs.include(listing);
+  return file;
 }
 
 export function skillFilesBelow(inputs: Inputs, directory: string): string[] {

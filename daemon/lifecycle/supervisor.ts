@@ -1,7 +1,9 @@
 // Decides when a listening daemon ends, and lets its work drain first.
-import { renameSync, rmSync, statSync, watch } from "node:fs";
+
+import { renameSync, rmSync, watch } from "node:fs";
 import { dirname } from "node:path";
 import { drainingSocketPath } from "../../protocol/paths.ts";
+import { statOf } from "../../protocol/stamps.ts";
 import { log, traceOf } from "../log.ts";
 import type { Supervisor } from "../server/server.ts";
 import { releaseWatchers } from "../server/watchers.ts";
@@ -23,14 +25,6 @@ function idleMs(): number {
   return Math.min((seconds > 0 ? seconds : DEFAULT_IDLE_SECONDS) * 1000, MAX_TIMER_MS);
 }
 
-function inodeOf(path: string): number | undefined {
-  try {
-    return statSync(path).ino;
-  } catch {
-    return undefined;
-  }
-}
-
 export class ProcessSupervisor implements Supervisor {
   /** Run on stepping down, before a successor can start. */
   readonly releases: (() => void)[] = [releaseWatchers];
@@ -47,7 +41,7 @@ export class ProcessSupervisor implements Supervisor {
 
   /** Call once the socket exists. */
   begin(): void {
-    this.inode = inodeOf(this.socket);
+    this.inode = statOf(this.socket)?.ino;
     if (this.startedBy === "client")
       this.idle = setTimeout(() => this.working === 0 && this.stepDown("it had no clients"), idleMs());
     for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) {
@@ -93,7 +87,7 @@ export class ProcessSupervisor implements Supervisor {
   }
 
   private ownsSocket(): boolean {
-    return inodeOf(this.socket) === this.inode;
+    return statOf(this.socket)?.ino === this.inode;
   }
 
   /** Closing the server instead would unlink the path even where a successor has taken it. */
